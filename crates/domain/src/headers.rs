@@ -1,0 +1,46 @@
+/// Request headers as they are stored: one `name:value` line each. HTTP allows no line break in a header and no
+/// colon in a name, so nothing needs escaping and a value keeps its exact bytes.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Headers(Vec<u8>);
+
+impl Headers {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.0.split(|&byte| byte == b'\n').filter_map(|line| {
+            let (name, value) = line.split_at(line.iter().position(|&byte| byte == b':')?);
+            Some((str::from_utf8(name).ok()?, &value[1..]))
+        })
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl<'a> FromIterator<(&'a str, &'a [u8])> for Headers {
+    fn from_iter<I: IntoIterator<Item = (&'a str, &'a [u8])>>(headers: I) -> Self {
+        let mut lines = Vec::with_capacity(256);
+        for (name, value) in headers {
+            for part in [name.as_bytes(), b":", value, b"\n"] {
+                lines.extend_from_slice(part);
+            }
+        }
+        Self(lines)
+    }
+}
+
+impl From<Vec<u8>> for Headers {
+    fn from(stored: Vec<u8>) -> Self {
+        Self(stored)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_keep_their_bytes_and_their_order() {
+        let sent: [(&str, &[u8]); 3] = [("x-a", b"1: 2"), ("x-empty", b""), ("x-a", b"\xff\xfe")];
+        assert_eq!(Headers::from_iter(sent).iter().collect::<Vec<_>>(), sent);
+    }
+}

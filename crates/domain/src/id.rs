@@ -1,0 +1,111 @@
+//! Ids are UUIDv7, so they sort by age. Each is shown as a prefix and 32 hex digits.
+
+use std::{fmt, str::FromStr};
+
+use uuid::{Builder, Uuid};
+
+use crate::{Invalid, Timestamp, as_text, text};
+
+/// An id of the given moment. The microseconds go in too, so that lists keep the order of arrival.
+fn uuid_at(now: Timestamp) -> Uuid {
+    let fraction_of_millisecond = (now.timestamp_subsec_micros() % 1000 * 4) as u16;
+    let mut rest = [0; 10];
+    rest[..2].copy_from_slice(&fraction_of_millisecond.to_be_bytes());
+    rest[2..].copy_from_slice(&Uuid::new_v4().as_bytes()[8..]);
+    Builder::from_unix_timestamp_millis(now.timestamp_millis().unsigned_abs(), &rest).into_uuid()
+}
+
+macro_rules! id {
+    ($type:ident, $prefix:literal, $description:literal) => {
+        #[doc = $description]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $type(Uuid);
+
+        impl $type {
+            pub fn at(now: Timestamp) -> Self {
+                Self(uuid_at(now))
+            }
+
+            pub const fn uuid(self) -> Uuid {
+                self.0
+            }
+        }
+
+        impl From<Uuid> for $type {
+            fn from(uuid: Uuid) -> Self {
+                Self(uuid)
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{}", $prefix, self.0.simple())
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = Invalid;
+
+            fn from_str(typed: &str) -> Result<Self, Invalid> {
+                parse(typed, $prefix).map(Self)
+            }
+        }
+
+        as_text!($type, $description, concat!($prefix, "019b5481c2e07a3c8d41f06b92c7e5a1"));
+    };
+}
+
+fn parse(typed: &str, prefix: &str) -> Result<Uuid, Invalid> {
+    text::trim(typed)
+        .split_at_checked(prefix.len())
+        .filter(|(head, digits)| head.eq_ignore_ascii_case(prefix) && digits.len() == 32)
+        .and_then(|(_, digits)| Uuid::try_parse(digits).ok())
+        .ok_or_else(|| Invalid::new(format!("must be an id: {prefix} and 32 hex digits")))
+}
+
+id!(AccountId, "acct_", "The id of an account.");
+id!(ApiKeyId, "key_", "The id of an API key.");
+id!(EndpointId, "ep_", "The id of an endpoint.");
+id!(DestinationId, "dst_", "The id of a destination.");
+id!(EventId, "msg_", "The id of an event. Receivers get it as `webhook-id`.");
+id!(DeliveryId, "dlv_", "The id of a delivery.");
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+
+    fn noon() -> Timestamp {
+        "2026-12-01T12:00:00Z".parse().unwrap()
+    }
+
+    #[test]
+    fn an_id_survives_being_shown_and_pasted() {
+        let id = EventId::at(noon());
+        assert_eq!(format!(" {id}\n").parse(), Ok(id));
+        assert_eq!(id.to_string().to_uppercase().parse(), Ok(id));
+        assert_eq!(id.uuid().get_version_num(), 7);
+    }
+
+    #[test]
+    fn an_id_of_another_kind_is_refused() {
+        assert!(DeliveryId::at(noon()).to_string().parse::<EventId>().is_err());
+        for text in ["", "msg_", "msg_zz", "msgé", "msg_019b5481-c2e0-7a3c-8d41-f06b92c7e5a1"] {
+            assert!(text.parse::<EventId>().is_err(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn ids_sort_by_the_microsecond_and_differ_within_one() {
+        let ids: Vec<_> = (0..2500).map(|micros| EventId::at(noon() + TimeDelta::microseconds(micros))).collect();
+        assert!(ids.is_sorted());
+        assert_ne!(EventId::at(noon()), EventId::at(noon()));
+    }
+}
