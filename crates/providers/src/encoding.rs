@@ -1,0 +1,56 @@
+use base64::{
+    Engine,
+    engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT},
+};
+use domain::{Invalid, words};
+
+words! {
+    /// How a signature is written.
+    pub enum Encoding { Hex = "hex", Base64 = "base64" }
+}
+
+impl Encoding {
+    pub(crate) fn encode(self, bytes: impl AsRef<[u8]>) -> String {
+        match self {
+            Self::Hex => bytes.as_ref().iter().flat_map(|byte| [byte >> 4, byte & 0xf]).map(hex_digit).collect(),
+            Self::Base64 => STANDARD.encode(bytes),
+        }
+    }
+
+    /// Strict about padding, so that no shortened signature passes.
+    pub(crate) fn decode(self, text: &[u8]) -> Option<Vec<u8>> {
+        match self {
+            Self::Hex => match text.as_chunks() {
+                (pairs, []) => pairs.iter().map(|&[high, low]| Some(hex_value(high)? << 4 | hex_value(low)?)).collect(),
+                _ => None,
+            },
+            Self::Base64 => STANDARD.decode(text).ok(),
+        }
+    }
+}
+
+fn hex_digit(value: u8) -> char {
+    b"0123456789abcdef"[usize::from(value)].into()
+}
+
+fn hex_value(digit: u8) -> Option<u8> {
+    char::from(digit).to_digit(16)?.try_into().ok()
+}
+
+words! {
+    /// How a secret stands for the bytes of its key.
+    pub enum SecretEncoding { Text = "text", Hex = "hex", Base64 = "base64" }
+}
+
+impl SecretEncoding {
+    pub(crate) fn decode(self, secret: &str) -> Result<Vec<u8>, Invalid> {
+        let bytes = match self {
+            Self::Text => Some(secret.into()),
+            Self::Hex => Encoding::Hex.decode(secret.as_bytes()),
+            Self::Base64 => STANDARD_PAD_INDIFFERENT.decode(secret).ok(),
+        };
+        bytes
+            .filter(|bytes| !bytes.is_empty())
+            .ok_or_else(|| Invalid(format!("must be {self}: copy the whole of it, exactly as the sender shows it")))
+    }
+}

@@ -1,0 +1,92 @@
+//! Reads a few values out of a JSON body without parsing the rest of it.
+//!
+//! A real parser would refuse bodies that must still be identified: a byte-order mark, half a surrogate pair, a
+//! number too long for a float, nesting past its limit. This one builds no tree and never recurses. It checks only
+//! what it needs to find its way, so time is linear in the body and memory does not depend on it.
+
+mod cursor;
+mod search;
+mod string;
+
+use std::borrow::Cow;
+
+use cursor::{Container, Cursor};
+pub(crate) use cursor::{Malformed, Step};
+
+/// A place in a body where a value starts. Where it ends is worked out only if someone asks.
+#[derive(Clone, Copy)]
+pub(crate) struct Value<'a>(Cursor<'a>);
+
+impl<'a> Value<'a> {
+    pub(crate) fn document(body: &'a [u8]) -> Self {
+        Self(Cursor::new(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)))
+    }
+
+    /// The value at each JSON pointer, from one pass that stops once all are settled. Of repeated names the first wins.
+    pub(crate) fn find_each<'p>(
+        self,
+        pointers: impl IntoIterator<Item = &'p str>,
+    ) -> impl Iterator<Item = Option<Self>> {
+        search::run(self.0, pointers).map(|found| found.map(Self))
+    }
+
+    /// The [text](Self::text) at each JSON pointer.
+    pub(crate) fn texts<const N: usize>(self, pointers: [&str; N]) -> [Option<Cow<'a, [u8]>>; N] {
+        let mut found = self.find_each(pointers);
+        pointers.map(|_| found.next()??.text())
+    }
+
+    pub(crate) fn find(self, pointer: &str) -> Option<Self> {
+        self.find_each([pointer]).next()?
+    }
+
+    pub(crate) fn text_at(self, pointer: &str) -> Option<Cow<'a, [u8]>> {
+        self.find(pointer)?.text()
+    }
+
+    /// A string's contents, or a number's digits as they were written. The empty string names nothing, so it is `None`.
+    pub(crate) fn text(self) -> Option<Cow<'a, [u8]>> {
+        match self.0.peek()? {
+            b'"' => string::unescape({ self.0 }.string().ok()?).filter(|text| !text.is_empty()),
+            b'-' | b'0'..=b'9' => self.source().map(Cow::Borrowed),
+            _ => None,
+        }
+    }
+
+    /// The value exactly as it was written.
+    pub(crate) fn source(self) -> Option<&'a [u8]> {
+        { self.0 }.skip_value().ok()
+    }
+
+    pub(crate) fn is_container(self) -> bool {
+        matches!(self.0.peek(), Some(b'{' | b'['))
+    }
+
+    /// Whether this is `null`, `""`, `[]` or `{}`.
+    pub(crate) fn is_blank(self) -> bool {
+        if self.is_container() {
+            self.entries().next().is_none()
+        } else {
+            matches!(self.source(), Some(b"null" | b"\"\""))
+        }
+    }
+
+    /// The members of an object or the items of an array. Any other value has none.
+    pub(crate) fn entries(self) -> impl Iterator<Item = Result<(Step<'a>, Self), Malformed>> {
+        let mut cursor = self.0;
+        let mut open = Container::enter(&mut cursor);
+        std::iter::from_fn(move || {
+            let mut container = open.take()?;
+            let step = container.next(&mut cursor).transpose()?;
+            Some(step.and_then(|step| {
+                let value = Self(cursor);
+                cursor.skip_value()?;
+                open = Some(container);
+                Ok((step, value))
+            }))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

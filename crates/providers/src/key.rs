@@ -1,0 +1,88 @@
+use std::fmt;
+
+use aws_lc_rs::{constant_time, digest, hmac, signature::ParsedPublicKey};
+use domain::words;
+
+words! {
+    /// The hash inside an HMAC.
+    pub enum Algorithm { Sha1 = "sha1", Sha256 = "sha256", Sha512 = "sha512" }
+}
+
+/// A secret made ready for use, by [`Verifier::key`](crate::Verifier::key).
+pub struct Key(Material);
+
+/// The kinds are kept apart so that a public key, which anyone may know, can never serve as an HMAC key.
+enum Material {
+    Shared(Vec<Mac>),
+    Token(String),
+    Public(ParsedPublicKey),
+}
+
+impl Key {
+    /// One [`Mac`] for each way in which the sender may use the secret. The first is the one to sign with.
+    pub(crate) fn shared(readings: impl IntoIterator<Item = Mac>) -> Self {
+        Self(Material::Shared(readings.into_iter().collect()))
+    }
+
+    pub(crate) fn token(token: &str) -> Self {
+        Self(Material::Token(token.to_owned()))
+    }
+
+    pub(crate) fn public(key: ParsedPublicKey) -> Self {
+        Self(Material::Public(key))
+    }
+
+    pub(crate) fn macs(&self) -> &[Mac] {
+        if let Material::Shared(macs) = &self.0 { macs } else { &[] }
+    }
+
+    pub(crate) fn as_token(&self) -> Option<&str> {
+        if let Material::Token(token) = &self.0 { Some(token) } else { None }
+    }
+
+    pub(crate) fn as_public(&self) -> Option<&ParsedPublicKey> {
+        if let Material::Public(key) = &self.0 { Some(key) } else { None }
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Key(..)")
+    }
+}
+
+/// An HMAC key. It takes a message in parts, so that a body is never copied to be signed.
+pub(crate) struct Mac(hmac::Key);
+
+impl Mac {
+    pub(crate) fn new(algorithm: Algorithm, key: impl AsRef<[u8]>) -> Self {
+        let algorithm = match algorithm {
+            Algorithm::Sha1 => hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY,
+            Algorithm::Sha256 => hmac::HMAC_SHA256,
+            Algorithm::Sha512 => hmac::HMAC_SHA512,
+        };
+        Self(hmac::Key::new(algorithm, key.as_ref()))
+    }
+
+    pub(crate) fn sign(&self, message: &[&[u8]]) -> hmac::Tag {
+        let mut context = hmac::Context::with_key(&self.0);
+        message.iter().for_each(|part| context.update(part));
+        context.sign()
+    }
+
+    pub(crate) fn made_any(&self, signatures: &[Vec<u8>], message: &[&[u8]]) -> bool {
+        let right = self.sign(message);
+        signatures.iter().any(|offered| constant_time::verify_slices_are_equal(right.as_ref(), offered).is_ok())
+    }
+}
+
+pub(crate) fn sha256(message: &[&[u8]]) -> digest::Digest {
+    let mut context = digest::Context::new(&digest::SHA256);
+    message.iter().for_each(|part| context.update(part));
+    context.finish()
+}
+
+/// Compares hashes, so that the time taken does not tell even whether the length was right.
+pub(crate) fn is_same_token(right: &str, offered: &[u8]) -> bool {
+    constant_time::verify_slices_are_equal(sha256(&[right.as_bytes()]).as_ref(), sha256(&[offered]).as_ref()).is_ok()
+}

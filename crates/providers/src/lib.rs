@@ -1,0 +1,42 @@
+//! How each webhook sender signs its requests, names its events and expects to be answered.
+//!
+//! A [`Provider`] and an endpoint's [`Verification`] make a [`Verifier`], which gives each [`Request`] a [`Verdict`].
+//! Signatures are checked on the raw bytes and compared in constant time. What a body holds never gets it refused:
+//! an event whose id cannot be read is an event without an id. Nothing here knows of sockets, SQL or the clock.
+//!
+//! `presets` says what is particular to each sender, as data. `schemes` holds the ways of signing that they share.
+
+mod custom_key;
+mod description;
+mod encoding;
+mod form;
+mod identity;
+mod json;
+mod key;
+mod presets;
+mod provider;
+mod refusal;
+mod relay;
+mod request;
+mod sample;
+mod schemes;
+pub mod standard_webhooks;
+mod time;
+mod verdict;
+mod verification;
+mod verifier;
+
+pub use custom_key::{CustomKey, FoundKey};
+pub use description::Description;
+pub use encoding::{Encoding, SecretEncoding};
+pub use identity::Identity;
+pub use key::{Algorithm, Key};
+pub use provider::Provider;
+pub use refusal::Refusal;
+pub use request::Request;
+pub use sample::Sample;
+pub use schemes::Signed;
+pub use time::TimeFormat;
+pub use verdict::{Reply, Verdict};
+pub use verification::{InvalidSetting, Verification};
+pub use verifier::Verifier;

@@ -1,0 +1,26 @@
+use super::prelude::*;
+
+pub(super) const PRESET: Preset = Preset {
+    name: "github",
+    title: "GitHub",
+    secret: SecretSource::Receiver,
+    scheme: &Hmac { prefix: "sha256=", ..Hmac::of_body("x-hub-signature-256", Hex) },
+    naming: Naming::Places { id: &[Header("x-github-delivery")], event_type: &[Header("x-github-event")], time: &[] },
+    resend_window: Some(Span::days(7)),
+    relays: &["x-github-*"],
+    sample: Template {
+        headers: &[("x-github-delivery", "$id"), ("x-github-event", "issues")],
+        body: r#"{"action":"opened","issue":{"number":1,"title":"Hello from Hookstead"},
+            "repository":{"full_name":"example/sample"}}"#,
+    },
+    confirmed_by: Some("@octokit/webhooks-methods 6.0.0 (npm)"),
+    setup: &[
+        "In the settings of the repository, organization or app, add a webhook with the endpoint's URL.",
+        "Enter the endpoint's secret as the webhook's secret. Either content type works.",
+    ],
+    notes: &[
+        "GitHub never retries by itself.",
+        "Redelivering from GitHub repeats the id, so it counts as a duplicate. Replay the event in Hookstead instead.",
+    ],
+    ..Preset::USUAL
+};

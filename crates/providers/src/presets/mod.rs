@@ -1,0 +1,117 @@
+//! What is particular to each sender, one file apiece.
+//!
+//! To add one, write its [`Preset`] as the ways in which it differs from [`Preset::USUAL`], list it in [`ALL`], add
+//! its cases to `tests/providers/vectors.json`, and run the tests with `HOOKSTEAD_REGENERATE=1` for the documentation.
+
+mod generic;
+mod github;
+mod standard_webhooks;
+mod stripe;
+
+use domain::Span;
+
+use crate::{
+    InvalidSetting, Key, Reply, Request, Verdict, Verification,
+    identity::{Naming, Place::Pointer},
+    sample::Template,
+    schemes::Scheme,
+    time::Window,
+    verification::Setting,
+};
+
+/// Where senders share a signature header, the one listed first is the one that a refusal suggests.
+pub(crate) static ALL: &[Preset] =
+    &[stripe::PRESET, github::PRESET, standard_webhooks::PRESET, generic::HMAC, generic::TOKEN, generic::NONE];
+
+type Configure = fn(&Verification) -> Result<Box<dyn Scheme>, InvalidSetting>;
+
+pub(crate) struct Preset {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub secret: SecretSource,
+    pub scheme: &'static dyn Scheme,
+    /// `None` if no time is signed.
+    pub window: Option<Window>,
+    /// The settings that it takes besides `tolerance`, which comes with a window.
+    pub settings: &'static [Setting],
+    /// Builds the scheme from those settings, in place of `scheme`.
+    pub configure: Option<Configure>,
+    pub naming: Naming,
+    /// Whether two of this kind of sender may give the same id to different events.
+    pub ids_are_per_sender: bool,
+    pub resend_window: Option<Span>,
+    /// Recognises a test of the URL that comes with no signature. The key is the endpoint's newest.
+    pub unsigned_handshake: fn(&Request, &Verification, Option<&Key>) -> Option<Verdict>,
+    /// Recognises a test of the URL among verified requests. The key is the one that signed it.
+    pub signed_handshake: fn(&Request, &Key) -> Option<Reply>,
+    pub success_reply: fn(&Request) -> Option<Reply>,
+    /// The headers that describe an event, as [`relay`](crate::relay) reads them.
+    pub relays: &'static [&'static str],
+    pub sample: Template,
+    /// The official SDK that agrees with the test cases.
+    pub confirmed_by: Option<&'static str>,
+    pub setup: &'static [&'static str],
+    pub notes: &'static [&'static str],
+}
+
+/// Who makes up the secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SecretSource {
+    Sender,
+    Receiver,
+    Nobody,
+}
+
+impl Preset {
+    /// Its scheme passes nothing, so a preset that forgot to name one would refuse requests and not admit them.
+    const USUAL: Self = Self {
+        name: "",
+        title: "",
+        secret: SecretSource::Sender,
+        scheme: &generic::NoProof,
+        window: None,
+        settings: &[],
+        configure: None,
+        naming: Naming::Places { id: &[], event_type: &[Pointer("/type")], time: &[] },
+        ids_are_per_sender: false,
+        resend_window: None,
+        unsigned_handshake: |_, _, _| None,
+        signed_handshake: |_, _| None,
+        success_reply: |_| None,
+        relays: &[],
+        sample: Template {
+            headers: &[],
+            body: r#"{"id":"$id","type":"sample.sent","timestamp":"$date","data":{"message":"Hello from Hookstead"}}"#,
+        },
+        confirmed_by: None,
+        setup: &[],
+        notes: &[],
+    };
+
+    pub(crate) fn accepted_settings(&self) -> impl Iterator<Item = Setting> {
+        self.settings.iter().copied().chain(self.window.map(|_| Setting::TOLERANCE))
+    }
+
+    pub(crate) fn is_named_sender(&self) -> bool {
+        ![generic::HMAC.name, generic::TOKEN.name, generic::NONE.name].contains(&self.name)
+    }
+}
+
+/// The words that presets are written in.
+mod prelude {
+    pub(super) use domain::Span;
+
+    pub(super) use super::{Preset, SecretSource};
+    pub(super) use crate::{
+        Encoding::Hex,
+        TimeFormat::Seconds,
+        identity::{
+            Naming,
+            Place::{Header, Pointer},
+        },
+        sample::Template,
+        schemes::hmac::{Hmac, Stamp},
+        time::Window,
+        verification::Setting,
+    };
+}

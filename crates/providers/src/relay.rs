@@ -1,0 +1,94 @@
+//! Which of a sender's headers travel on to a destination.
+//!
+//! A preset lists them by name, or by a prefix and a star. A name is a decision that someone made. A star also takes
+//! in headers that nobody has seen yet, so it passes none that might be a credential or that a proxy or a framework
+//! would act on.
+
+const CREDENTIAL_WORDS: &[&str] = &[
+    "assertion",
+    "auth",
+    "bearer",
+    "cert",
+    "checksum",
+    "cookie",
+    "credential",
+    "csrf",
+    "digest",
+    "hash",
+    "hmac",
+    "jwt",
+    "key",
+    "pass",
+    "pwd",
+    "secret",
+    "session",
+    "sig",
+    "token",
+    "xsrf",
+];
+
+const INFRASTRUCTURE_PREFIXES: &[&str] = &[
+    "x-accel-",
+    "x-amz-cf-",
+    "x-amzn-",
+    "x-appengine-",
+    "x-arr-",
+    "x-azure-",
+    "x-b3-",
+    "x-client-ip",
+    "x-cloud-trace-",
+    "x-cluster-",
+    "x-envoy-",
+    "x-forward",
+    "x-hookstead-",
+    "x-host",
+    "x-http-",
+    "x-method-",
+    "x-middleware-",
+    "x-ms-client-",
+    "x-origina",
+    "x-proxy",
+    "x-real-",
+    "x-remote-",
+    "x-rewrite-",
+    "x-scheme",
+    "x-sendfile",
+    "x-ssl-",
+    "x-true-",
+    "x-url-scheme",
+    "x-varnish",
+];
+
+pub(crate) fn is_listed(patterns: &[&str], name: &str) -> bool {
+    patterns.iter().any(|pattern| match pattern.strip_suffix('*') {
+        Some(prefix) => name.starts_with(prefix) && is_harmless(name),
+        None => name == *pattern,
+    })
+}
+
+fn is_harmless(name: &str) -> bool {
+    // CGI and its heirs read `x-real_ip` as `x-real-ip`, so any other punctuation would be a way round the lists.
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && !CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+        && !INFRASTRUCTURE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether HTTP or Hookstead gives this header a meaning, which a signature written into it would destroy.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    const RESERVED: &[&str] = &[
+        "connection",
+        "content-encoding",
+        "content-length",
+        "content-type",
+        "expect",
+        "host",
+        "idempotency-key",
+        "keep-alive",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade",
+        "webhook-id",
+    ];
+    RESERVED.contains(&name) || name.starts_with("hookstead-") || name.starts_with("proxy-")
+}

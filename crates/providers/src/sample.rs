@@ -1,0 +1,82 @@
+use domain::{Invalid, Timestamp};
+use uuid::Uuid;
+
+use crate::{Key, Request, TimeFormat, Verifier, form, json};
+
+/// A POST such as the provider would send.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Sample {
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
+}
+
+/// The URL and the headers may hold a token.
+impl std::fmt::Debug for Sample {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Sample").field("body", &String::from_utf8_lossy(&self.body)).finish_non_exhaustive()
+    }
+}
+
+/// A preset's sample event. `$id` and `$number` become a fresh id; `$seconds`, `$millis` and `$date` the time.
+pub(crate) struct Template {
+    pub headers: &'static [(&'static str, &'static str)],
+    pub body: &'static str,
+}
+
+impl Verifier {
+    /// A correctly signed request with a fresh event id. A given `body` keeps its bytes, and so any id in it, unless
+    /// the scheme puts its signature or its timestamp there.
+    pub fn sample(
+        &self,
+        url: &str,
+        key: Option<&Key>,
+        body: Option<Vec<u8>>,
+        now: Timestamp,
+    ) -> Result<Sample, Invalid> {
+        let template = &self.provider().0.sample;
+        let id = Uuid::new_v4();
+        let body = body.unwrap_or_else(|| fill(template.body, id, now).into_bytes());
+        let mut headers = vec![("content-type".to_owned(), content_type(&body).to_owned())];
+        headers.extend(template.headers.iter().map(|&(name, value)| (name.to_owned(), fill(value, id, now))));
+        let unsigned = Sample { url: url.to_owned(), headers, body };
+
+        match key {
+            _ if !self.provider().needs_secret() => Ok(unsigned),
+            Some(key) => self.sign_sample(unsigned, key, &format!("msg_{}", id.simple()), now),
+            None => Err(Invalid(format!("a sample for `{}` needs a secret to be signed with", self.provider()))),
+        }
+    }
+
+    fn sign_sample(&self, sample: Sample, key: &Key, message_id: &str, now: Timestamp) -> Result<Sample, Invalid> {
+        let Sample { url, mut headers, body } = sample;
+        let body = self.scheme().sign_inside(body, key, now)?;
+        let borrowed: Vec<_> = headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
+        let request = Request { method: "POST", url: &url, headers: &borrowed, body: &body };
+        let signed = self.scheme().sign(&request, key, message_id, now).ok_or_else(|| {
+            Invalid::new("a public key can only check signatures: ask the provider to send a test event")
+        })?;
+        headers.extend(signed.headers);
+        Ok(Sample { url: signed.url.unwrap_or(url), headers, body })
+    }
+}
+
+fn fill(template: &str, id: Uuid, now: Timestamp) -> String {
+    // Forty-eight bits, which a handler written in JavaScript still reads exactly.
+    let number = id.as_u128() >> 80;
+    template
+        .replace("$id", &id.to_string())
+        .replace("$number", &number.to_string())
+        .replace("$seconds", &TimeFormat::Seconds.write(now))
+        .replace("$millis", &TimeFormat::Milliseconds.write(now))
+        .replace("$date", &TimeFormat::Rfc3339.write(now))
+}
+
+fn content_type(body: &[u8]) -> &'static str {
+    match body.trim_ascii() {
+        _ if json::Value::document(body).is_container() => "application/json",
+        [b'<', ..] => "application/xml",
+        text if text.contains(&b'=') && text.iter().all(u8::is_ascii_graphic) => form::CONTENT_TYPE,
+        _ => "application/octet-stream",
+    }
+}

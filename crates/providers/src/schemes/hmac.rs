@@ -1,0 +1,146 @@
+//! An HMAC in a header: what most senders do, each with its own punctuation.
+
+use std::{borrow::Cow, ops::Deref};
+
+use domain::{Invalid, Timestamp};
+
+use super::{Scheme, Signed, items, required_header, signatures, template};
+use crate::{Algorithm, Encoding, Key, Refusal, Request, SecretEncoding, TimeFormat, key::Mac};
+
+/// `Text` is a literal in a preset, and a `String` where an endpoint's settings describe the scheme.
+pub(crate) struct Hmac<Text = &'static str> {
+    pub header: Text,
+    /// What stands before each signature.
+    pub prefix: Text,
+    /// What stands between the header's items, if it may hold several. Reading needs only the first byte.
+    pub separator: Option<Text>,
+    pub algorithm: Algorithm,
+    pub encoding: Encoding,
+    pub secret_encoding: SecretEncoding,
+    /// What is signed, as a [`template`].
+    pub content: Text,
+    pub timestamp: Option<(Stamp<Text>, TimeFormat)>,
+    /// The header that `{id}` stands for.
+    pub id_header: Option<Text>,
+    /// What the sender does to the URL before it signs it.
+    pub url_as_signed: fn(&str) -> Cow<str>,
+}
+
+/// Where a signed timestamp travels.
+pub(crate) enum Stamp<Text> {
+    Header(Text),
+    /// Among the items of the signature's header, after this prefix.
+    Item(Text),
+}
+
+impl Hmac {
+    /// HMAC-SHA256 of the body alone. Every other scheme is described by how it differs from this one.
+    pub(crate) const fn of_body(header: &'static str, encoding: Encoding) -> Self {
+        Self {
+            header,
+            prefix: "",
+            separator: None,
+            algorithm: Algorithm::Sha256,
+            encoding,
+            secret_encoding: SecretEncoding::Text,
+            content: template::BODY,
+            timestamp: None,
+            id_header: None,
+            url_as_signed: |url| Cow::Borrowed(url),
+        }
+    }
+}
+
+impl<Text: Deref<Target = str>> Hmac<Text> {
+    fn separator_byte(&self) -> Option<u8> {
+        self.separator.as_deref()?.bytes().next()
+    }
+
+    fn sent_timestamp<'a>(&self, request: &Request<'a>, header: &'a [u8]) -> Result<&'a [u8], Refusal> {
+        match &self.timestamp {
+            None => Ok(b""),
+            Some((Stamp::Header(name), _)) => required_header(request, name),
+            Some((Stamp::Item(prefix), _)) => items(header, self.separator_byte(), prefix)
+                .next()
+                .ok_or_else(|| Refusal::Malformed { expected: format!("`{}`", self.layout()) }),
+        }
+    }
+
+    fn message<'a>(&'a self, request: &Request<'a>, url: &'a str, id: &'a [u8], timestamp: &'a [u8]) -> Vec<&'a [u8]> {
+        let fill = |piece: &'a str| match piece {
+            template::BODY => request.body,
+            template::ID => id,
+            template::METHOD => request.method.as_bytes(),
+            template::TIMESTAMP => timestamp,
+            template::URL => url.as_bytes(),
+            text => text.as_bytes(),
+        };
+        template::pieces(&self.content).map(fill).collect()
+    }
+
+    fn header_value(&self, timestamp: &str, signature: &str) -> String {
+        let prefix = &*self.prefix;
+        match (&self.timestamp, self.separator.as_deref()) {
+            (Some((Stamp::Item(label), _)), Some(separator)) => {
+                format!("{}{timestamp}{separator}{prefix}{signature}", &**label)
+            }
+            _ => format!("{prefix}{signature}"),
+        }
+    }
+
+    fn layout(&self) -> String {
+        self.header_value("<timestamp>", &format!("<{}>", self.encoding))
+    }
+}
+
+impl<Text: Deref<Target = str> + Send + Sync> Scheme for Hmac<Text> {
+    fn describe(&self) -> String {
+        let algorithm = self.algorithm.as_str().to_ascii_uppercase();
+        format!("HMAC-{algorithm} of `{}`, sent as `{}: {}`.", &*self.content, &*self.header, self.layout())
+    }
+
+    fn key(&self, secret: &str) -> Result<Key, Invalid> {
+        Ok(Key::shared([Mac::new(self.algorithm, self.secret_encoding.decode(secret)?)]))
+    }
+
+    fn verify(&self, request: &Request, key: &Key) -> Result<Option<Timestamp>, Refusal> {
+        let header = required_header(request, &self.header)?;
+        let offered = signatures(header, self.separator_byte(), &self.prefix, self.encoding)?;
+        let timestamp = self.sent_timestamp(request, header)?;
+        let id = self.id_header.as_deref().map(|name| required_header(request, name)).transpose()?;
+        let url = (self.url_as_signed)(request.url);
+
+        let message = self.message(request, &url, id.unwrap_or_default(), timestamp);
+        if !key.macs().iter().any(|mac| mac.made_any(&offered, &message)) {
+            return Err(if self.content.contains(template::URL) { Refusal::NoMatchForUrl } else { Refusal::NoMatch });
+        }
+        self.timestamp.as_ref().map(|(_, format)| format.read(timestamp)).transpose()
+    }
+
+    fn sign(&self, request: &Request, key: &Key, message_id: &str, now: Timestamp) -> Option<Signed> {
+        let mut signed = Signed::default();
+        let timestamp = self.timestamp.as_ref().map(|(_, format)| format.write(now)).unwrap_or_default();
+        if let Some((Stamp::Header(name), _)) = &self.timestamp {
+            signed = signed.with_header(name, &timestamp);
+        }
+        let mut id = message_id.as_bytes();
+        if let Some(name) = self.id_header.as_deref() {
+            match request.header(name) {
+                Some(relayed) => id = relayed,
+                None => signed = signed.with_header(name, message_id),
+            }
+        }
+
+        let url = (self.url_as_signed)(request.url);
+        let signature = key.macs().first()?.sign(&self.message(request, &url, id, timestamp.as_bytes()));
+        Some(signed.with_header(&self.header, self.header_value(&timestamp, &self.encoding.encode(signature))))
+    }
+
+    fn can_resign(&self) -> bool {
+        true
+    }
+
+    fn reads_header(&self, name: &str) -> bool {
+        *self.header == *name || matches!(&self.timestamp, Some((Stamp::Header(header), _)) if **header == *name)
+    }
+}

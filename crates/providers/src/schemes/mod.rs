@@ -1,0 +1,84 @@
+//! The ways of proving where a request came from that more than one sender uses.
+
+pub(crate) mod hmac;
+pub(crate) mod hmac_settings;
+pub(crate) mod standard;
+mod template;
+pub(crate) mod token;
+
+use domain::{Invalid, Timestamp};
+
+use crate::{Encoding, Key, Refusal, Request, request::after_prefix};
+
+/// A rotation needs two. The bound is for strangers, since each public-key signature tried costs a pass over the body.
+const MAX_SIGNATURES: usize = 8;
+
+/// What signing changes about a request.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signed {
+    /// Named in lower case. Each takes the place of any header of the same name.
+    pub headers: Vec<(String, String)>,
+    /// Where to send the request instead, for a scheme that adds to the query.
+    pub url: Option<String>,
+}
+
+impl Signed {
+    #[must_use]
+    pub(crate) fn with_header(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.headers.push((name.to_owned(), value.into()));
+        self
+    }
+}
+
+pub(crate) trait Scheme: Send + Sync {
+    /// One sentence for the documentation.
+    fn describe(&self) -> String;
+
+    fn key(&self, secret: &str) -> Result<Key, Invalid>;
+
+    /// Checks the proof but not its age, and returns the time that it covers, if any.
+    fn verify(&self, request: &Request, key: &Key) -> Result<Option<Timestamp>, Refusal>;
+
+    /// `None` if only the sender can, because the key is the public half of a pair.
+    fn sign(&self, request: &Request, key: &Key, message_id: &str, now: Timestamp) -> Option<Signed>;
+
+    /// Writes into a sample whatever part of the proof belongs in the body. Deliveries never change theirs.
+    fn sign_inside(&self, body: Vec<u8>, _key: &Key, _now: Timestamp) -> Result<Vec<u8>, Invalid> {
+        Ok(body)
+    }
+
+    /// Whether an unchanged body can be given a fresh proof, without handing over the secret itself.
+    fn can_resign(&self) -> bool;
+
+    /// Whether this header is part of the proof.
+    fn reads_header(&self, name: &str) -> bool;
+
+    /// The query parameter that carries the secret.
+    fn secret_parameter(&self) -> Option<&str> {
+        None
+    }
+}
+
+pub(crate) fn required_header<'a>(request: &Request<'a>, name: &str) -> Result<&'a [u8], Refusal> {
+    request.header(name).ok_or_else(|| Refusal::missing_header(name))
+}
+
+/// The items of a header that start with `prefix`, without it. With no separator, the header is one item.
+fn items<'a>(header: &'a [u8], separator: Option<u8>, prefix: &str) -> impl Iterator<Item = &'a [u8]> {
+    header.split(move |&byte| Some(byte) == separator).filter_map(move |item| after_prefix(item.trim_ascii(), prefix))
+}
+
+/// The first few signatures in a header, decoded. Items of other kinds are passed over, as senders ask.
+pub(crate) fn signatures(
+    header: &[u8],
+    separator: Option<u8>,
+    prefix: &str,
+    encoding: Encoding,
+) -> Result<Vec<Vec<u8>>, Refusal> {
+    let decoded = items(header, separator, prefix).filter_map(|item| encoding.decode(item));
+    let signatures: Vec<_> = decoded.take(MAX_SIGNATURES).collect();
+    if signatures.is_empty() {
+        return Err(Refusal::Malformed { expected: format!("`{prefix}<{encoding}>`") });
+    }
+    Ok(signatures)
+}

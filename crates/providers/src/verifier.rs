@@ -1,0 +1,134 @@
+use std::{borrow::Cow, fmt};
+
+use domain::{Secret, Span, Timestamp};
+
+use crate::{
+    InvalidSetting, Key, Provider, Refusal, Reply, Request, Signed, Verdict, Verification, form, relay,
+    schemes::Scheme, time::Window, verification::Setting,
+};
+
+const LEAST_TOLERANCE: Span = Span::seconds(1);
+const MOST_TOLERANCE: Span = Span::days(30);
+
+/// A provider with one endpoint's settings, checked once and then used for every request.
+pub struct Verifier {
+    provider: Provider,
+    verification: Verification,
+    /// Stands in for the preset's scheme where the settings shape it.
+    configured: Option<Box<dyn Scheme>>,
+    window: Window,
+}
+
+impl Verifier {
+    pub fn new(provider: Provider, verification: &Verification) -> Result<Self, InvalidSetting> {
+        let preset = provider.0;
+        if let Some(unused) = verification.given().find(|given| preset.accepted_settings().all(|used| used != *given)) {
+            return Err(unused.invalid(format!("does not apply to the provider `{provider}`: leave it out")));
+        }
+
+        let mut window = preset.window.unwrap_or(Window::Unlimited);
+        if let Some(tolerance) = verification.tolerance {
+            let checked = tolerance.within(LEAST_TOLERANCE, MOST_TOLERANCE);
+            window = window.with_tolerance(checked.map_err(|why| Setting::TOLERANCE.invalid(why))?);
+        }
+
+        let configured = preset.configure.map(|configure| configure(verification)).transpose()?;
+        Ok(Self { provider, verification: verification.clone(), configured, window })
+    }
+
+    pub fn provider(&self) -> Provider {
+        self.provider
+    }
+
+    pub fn key(&self, secret: &Secret) -> Result<Key, InvalidSetting> {
+        self.scheme().key(secret.expose()).map_err(|why| Setting::SECRET.invalid(why))
+    }
+
+    /// Any of `keys` may vouch for the request. Give the newest first: handshakes and refusals speak of that one.
+    pub fn check<'k>(&self, request: &Request, keys: impl Iterator<Item = &'k Key> + Clone, now: Timestamp) -> Verdict {
+        let preset = self.provider.0;
+        if let Some(verdict) = (preset.unsigned_handshake)(request, &self.verification, keys.clone().next()) {
+            return verdict;
+        }
+        if self.provider.needs_secret() {
+            match self.vouching_key(request, keys, now).map(|key| (preset.signed_handshake)(request, key)) {
+                Err(refusal) => return Verdict::Refused(refusal),
+                Ok(Some(reply)) => return Verdict::Handshake(reply),
+                Ok(None) => {}
+            }
+        }
+        Verdict::Event(preset.naming.identify(request))
+    }
+
+    /// The answer to a verified event, for a sender that would misread the ordinary one.
+    pub fn success_reply(&self, request: &Request) -> Option<Reply> {
+        (self.provider.0.success_reply)(request)
+    }
+
+    /// Whether a header, named in lower case, describes the event and so goes on to destinations.
+    pub fn relays_header(&self, name: &str) -> bool {
+        relay::is_listed(self.provider.0.relays, name) && !self.scheme().reads_header(name)
+    }
+
+    /// A query, given without its `?`, less any secret in it.
+    pub fn relayed_query<'q>(&self, query: &'q str) -> Cow<'q, str> {
+        self.scheme().secret_parameter().map_or(query.into(), |name| form::without_field(query, name))
+    }
+
+    /// Whether [`sign`](Self::sign) works with this key. A public key or a plain token signs nothing.
+    pub fn can_sign(&self, key: &Key) -> bool {
+        self.scheme().can_resign() && !key.macs().is_empty()
+    }
+
+    /// Signs a request on its way to a destination, as the provider would sign it at `now`. The request has the
+    /// destination's URL, the content type and the relayed headers.
+    pub fn sign(&self, request: &Request, key: &Key, message_id: &str, now: Timestamp) -> Option<Signed> {
+        if self.can_sign(key) { self.scheme().sign(request, key, message_id, now) } else { None }
+    }
+
+    pub(crate) fn scheme(&self) -> &dyn Scheme {
+        self.configured.as_deref().unwrap_or(self.provider.0.scheme)
+    }
+
+    /// The signature is judged before its age, so a refusal that speaks of time is known to be about a real request.
+    fn vouching_key<'k>(
+        &self,
+        request: &Request,
+        keys: impl Iterator<Item = &'k Key>,
+        now: Timestamp,
+    ) -> Result<&'k Key, Refusal> {
+        let mut first_refusal = None;
+        for key in keys {
+            match self.scheme().verify(request, key) {
+                Ok(Some(signed_at)) => return self.window.admit(signed_at, now).map(|()| key),
+                Ok(None) => return Ok(key),
+                Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+            }
+        }
+        Err(match first_refusal.unwrap_or(Refusal::NoSecret) {
+            missing @ Refusal::Missing { .. } => self.likelier_sender(request).map_or(missing, Refusal::LooksLike),
+            refusal => refusal,
+        })
+    }
+
+    /// Another provider whose signature the request carries, unless the request shows signs of being this one's.
+    fn likelier_sender(&self, request: &Request) -> Option<Provider> {
+        let names = || request.headers.iter().map(|(name, _)| *name);
+        let is_described_as = |provider: Provider| {
+            provider.0.is_named_sender() && names().any(|name| relay::is_listed(provider.0.relays, name))
+        };
+        if is_described_as(self.provider) || names().any(|name| self.scheme().reads_header(name)) {
+            return None;
+        }
+        // Senders share signature headers, so one whose other headers are there too comes first.
+        Provider::all()
+            .filter(|other| other.0.is_named_sender() && names().any(|name| other.0.scheme.reads_header(name)))
+            .min_by_key(|other| !is_described_as(*other))
+    }
+}
+
+impl fmt::Debug for Verifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Verifier").field("provider", &self.provider).finish_non_exhaustive()
+    }
+}
