@@ -4,7 +4,7 @@ use domain::{Invalid, text};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
-use crate::{Encoding, Request, identity::join_key, json, key::sha256, request::header_name};
+use crate::{Encoding, Request, identity::join_key, key::sha256, request::header_name};
 
 const MAX_PARTS: usize = 8;
 const MAX_NAME_BYTES: usize = 256;
@@ -44,7 +44,7 @@ impl CustomKey {
         let mut in_body = request.json().find_each(pointers);
         let read = |part: &KeyPart| match part {
             KeyPart::Header(name) => request.header(name).map(Cow::Borrowed),
-            KeyPart::Pointer(_) => json_part(in_body.next()??),
+            KeyPart::Pointer(_) => in_body.next()??.content(),
             KeyPart::Field(name) => request.field(name).filter(|value| !value.is_empty()),
             KeyPart::Body if request.body.is_empty() => None,
             KeyPart::Body => Some(Encoding::Hex.encode(sha256(&[request.body])).into_bytes().into()),
@@ -52,11 +52,6 @@ impl CustomKey {
         let parts: Vec<_> = self.0.iter().map(read).collect::<Option<_>>()?;
         Some(FoundKey { id: parts.join(&b':'), dedup_key: join_key(&parts) })
     }
-}
-
-/// A boolean, an object or an array counts as it was written.
-fn json_part(value: json::Value<'_>) -> Option<Cow<'_, [u8]>> {
-    if value.is_blank() { None } else { value.text().or_else(|| value.source().map(Cow::Borrowed)) }
 }
 
 impl TryFrom<Vec<KeyPart>> for CustomKey {

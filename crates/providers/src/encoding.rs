@@ -42,7 +42,18 @@ words! {
     pub enum SecretEncoding { Text = "text", Hex = "hex", Base64 = "base64" }
 }
 
+/// The HMAC keys that a sender may mean by a secret, the likeliest first.
+pub(crate) type Readings = fn(&str) -> Result<Vec<Vec<u8>>, Invalid>;
+
 impl SecretEncoding {
+    pub(crate) const fn readings(self) -> Readings {
+        match self {
+            Self::Text => |secret| Ok(vec![Self::Text.decode(secret)?]),
+            Self::Hex => |secret| Ok(vec![Self::Hex.decode(secret)?]),
+            Self::Base64 => |secret| Ok(vec![Self::Base64.decode(secret)?]),
+        }
+    }
+
     pub(crate) fn decode(self, secret: &str) -> Result<Vec<u8>, Invalid> {
         let bytes = match self {
             Self::Text => Some(secret.into()),

@@ -9,6 +9,9 @@ use crate::request::{after_prefix, without_fragment};
 
 pub(crate) const CONTENT_TYPE: &str = "application/x-www-form-urlencoded";
 
+/// Real forms have dozens. Some are read before anything is verified, so a stranger must not choose how many.
+pub(crate) const MAX_FIELDS: usize = 10_000;
+
 /// Each name and value, still encoded.
 pub(crate) fn pairs(form: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     form.split(|&byte| byte == b'&').filter(|pair| !pair.is_empty()).map(|pair| match memchr::memchr(b'=', pair) {
@@ -26,7 +29,9 @@ pub(crate) fn decode(encoded: &[u8]) -> Cow<'_, [u8]> {
 }
 
 pub(crate) fn encoded_field<'a>(form: &'a [u8], wanted: &str) -> Option<&'a [u8]> {
-    pairs(form).find(|(name, _)| *decode(name) == *wanted.as_bytes()).map(|(_, value)| value)
+    // An escape is three bytes, so a longer name is not worth decoding.
+    let is_wanted = |name: &[u8]| name.len() <= 3 * wanted.len() && *decode(name) == *wanted.as_bytes();
+    pairs(form).take(MAX_FIELDS).find(|(name, _)| is_wanted(name)).map(|(_, value)| value)
 }
 
 pub(crate) fn field<'a>(form: &'a [u8], wanted: &str) -> Option<Cow<'a, [u8]>> {
@@ -56,7 +61,7 @@ pub(crate) fn multipart_field<'a>(content_type: &[u8], body: &'a [u8], wanted: &
     let boundary = parameter(after_prefix(content_type, "multipart/form-data")?, "boundary=")?;
     let delimiter = [b"\r\n--", boundary].concat();
     let mut start = 0;
-    memmem::find_iter(body, &delimiter).find_map(|end| {
+    memmem::find_iter(body, &delimiter).take(MAX_FIELDS).find_map(|end| {
         let part = &body[std::mem::replace(&mut start, end + delimiter.len())..end];
         let (head, content) = part.split_at(memmem::find(part, b"\r\n\r\n")? + 4);
         let mut lines = head.split(|&byte| byte == b'\n');

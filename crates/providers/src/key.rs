@@ -40,8 +40,24 @@ impl Key {
         if let Material::Token(token) = &self.0 { Some(token) } else { None }
     }
 
-    pub(crate) fn as_public(&self) -> Option<&ParsedPublicKey> {
-        if let Material::Public(key) = &self.0 { Some(key) } else { None }
+    pub(crate) fn as_public(&self) -> Option<&[u8]> {
+        if let Material::Public(key) = &self.0 { Some(key.as_ref()) } else { None }
+    }
+
+    /// `None` unless this is a shared key.
+    pub(crate) fn sign(&self, message: &[&[u8]]) -> Option<hmac::Tag> {
+        self.macs().first().map(|mac| mac.sign(message))
+    }
+
+    /// Whether this is a shared key that made one of `signatures`.
+    pub(crate) fn made_any(&self, signatures: &[Vec<u8>], message: &[&[u8]]) -> bool {
+        self.macs().iter().any(|mac| mac.made_any(signatures, message))
+    }
+
+    /// Whether this is a public key whose private half made one of `signatures`.
+    pub(crate) fn verifies_any(&self, signatures: &[Vec<u8>], message: &[u8]) -> bool {
+        let Material::Public(key) = &self.0 else { return false };
+        signatures.iter().any(|signature| key.verify_sig(message, signature).is_ok())
     }
 }
 

@@ -46,7 +46,7 @@ const INFRASTRUCTURE_PREFIXES: &[&str] = &[
     "x-method-",
     "x-middleware-",
     "x-ms-client-",
-    "x-origina",
+    "x-original",
     "x-proxy",
     "x-real-",
     "x-remote-",

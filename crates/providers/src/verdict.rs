@@ -22,4 +22,17 @@ impl Reply {
     pub(crate) fn empty(status: u16) -> Self {
         Self { status, content_type: None, headers: Vec::new(), body: Vec::new() }
     }
+
+    pub(crate) fn ok(content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
+        Self { content_type: Some(content_type), body: body.into(), ..Self::empty(200) }
+    }
+
+    pub(crate) fn json(body: &serde_json::Value) -> Self {
+        Self::ok("application/json", body.to_string())
+    }
+
+    /// The sender's own text, which no browser may take for a page on our origin.
+    pub(crate) fn echo(text: impl Into<Vec<u8>>) -> Self {
+        Self { headers: vec![("x-content-type-options", "nosniff".to_owned())], ..Self::ok("text/plain", text) }
+    }
 }

@@ -19,6 +19,10 @@ impl<'a> Cursor<'a> {
         self.0.first().copied()
     }
 
+    pub(super) fn remaining(self) -> usize {
+        self.0.len()
+    }
+
     /// Passes a string, and returns what stands between its quotes.
     pub(super) fn string(&mut self) -> Result<&'a [u8], Malformed> {
         match self.skip_value()? {

@@ -5,6 +5,7 @@
 //! what it needs to find its way, so time is linear in the body and memory does not depend on it.
 
 mod cursor;
+mod edit;
 mod search;
 mod string;
 
@@ -12,6 +13,7 @@ use std::borrow::Cow;
 
 use cursor::{Container, Cursor};
 pub(crate) use cursor::{Malformed, Step};
+pub(crate) use edit::with_member;
 
 /// A place in a body where a value starts. Where it ends is worked out only if someone asks.
 #[derive(Clone, Copy)]
@@ -53,8 +55,13 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Its [text](Self::text), or a value of any other kind as it was written, unless it is [blank](Self::is_blank).
+    pub(crate) fn content(self) -> Option<Cow<'a, [u8]>> {
+        if self.is_blank() { None } else { self.text().or_else(|| self.source().map(Cow::Borrowed)) }
+    }
+
     /// The value exactly as it was written.
-    pub(crate) fn source(self) -> Option<&'a [u8]> {
+    fn source(self) -> Option<&'a [u8]> {
         { self.0 }.skip_value().ok()
     }
 
@@ -63,12 +70,28 @@ impl<'a> Value<'a> {
     }
 
     /// Whether this is `null`, `""`, `[]` or `{}`.
-    pub(crate) fn is_blank(self) -> bool {
+    fn is_blank(self) -> bool {
         if self.is_container() {
             self.entries().next().is_none()
         } else {
             matches!(self.source(), Some(b"null" | b"\"\""))
         }
+    }
+
+    /// These members of an object, for a body that is signed only in part. Parsers disagree on which of two namesakes
+    /// counts, and some ignore case, so a second one could show an app a value that was never verified.
+    pub(crate) fn sole_members<const N: usize>(self, names: [&str; N]) -> Result<[Option<Self>; N], Malformed> {
+        let mut found = [None; N];
+        for entry in self.entries() {
+            let (step, value) = entry?;
+            let name = step.name().ok_or(Malformed)?;
+            if let Some(index) = names.iter().position(|wanted| name.eq_ignore_ascii_case(wanted.as_bytes()))
+                && (found[index].replace(value).is_some() || *name != *names[index].as_bytes())
+            {
+                return Err(Malformed);
+            }
+        }
+        Ok(found)
     }
 
     /// The members of an object or the items of an array. Any other value has none.

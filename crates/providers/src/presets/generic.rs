@@ -1,14 +1,9 @@
 //! For senders that have no preset. Nothing is known of their ids, so only a custom key finds their repeats.
 
-use domain::{Invalid, Timestamp};
-
 use super::prelude::*;
-use crate::{
-    Key, Refusal, Request, Signed,
-    schemes::{
-        Scheme, hmac_settings,
-        token::{self, Token},
-    },
+use crate::schemes::{
+    hmac_settings,
+    token::{self, Token},
 };
 
 const GENERIC: Preset = Preset { ids_are_per_sender: true, relays: &["x-*"], ..Preset::USUAL };

@@ -3,10 +3,42 @@
 //! To add one, write its [`Preset`] as the ways in which it differs from [`Preset::USUAL`], list it in [`ALL`], add
 //! its cases to `tests/providers/vectors.json`, and run the tests with `HOOKSTEAD_REGENERATE=1` for the documentation.
 
+mod adyen;
+mod bitbucket;
+mod clerk;
+mod discord;
 mod generic;
 mod github;
+mod gitlab;
+mod hubspot;
+mod intercom;
+mod lemonsqueezy;
+mod linear;
+mod mailgun;
+mod meta;
+mod openai;
+mod paddle;
+mod pagerduty;
+mod polar;
+mod razorpay;
+mod resend;
+mod sendgrid;
+mod sentry;
+mod shopify;
+mod slack;
+mod square;
 mod standard_webhooks;
 mod stripe;
+mod svix;
+mod telegram;
+mod twilio;
+mod twitch;
+mod typeform;
+mod vercel;
+mod woocommerce;
+mod workos;
+mod zendesk;
+mod zoom;
 
 use domain::Span;
 
@@ -20,8 +52,46 @@ use crate::{
 };
 
 /// Where senders share a signature header, the one listed first is the one that a refusal suggests.
-pub(crate) static ALL: &[Preset] =
-    &[stripe::PRESET, github::PRESET, standard_webhooks::PRESET, generic::HMAC, generic::TOKEN, generic::NONE];
+pub(crate) static ALL: &[Preset] = &[
+    stripe::PRESET,
+    github::PRESET,
+    shopify::PRESET,
+    slack::PRESET,
+    standard_webhooks::PRESET,
+    svix::PRESET,
+    clerk::PRESET,
+    resend::PRESET,
+    openai::PRESET,
+    polar::PRESET,
+    gitlab::PRESET,
+    twilio::PRESET,
+    sendgrid::PRESET,
+    mailgun::PRESET,
+    paddle::PRESET,
+    square::PRESET,
+    linear::PRESET,
+    zoom::PRESET,
+    discord::PRESET,
+    meta::PRESET,
+    twitch::PRESET,
+    hubspot::PRESET,
+    adyen::PRESET,
+    woocommerce::PRESET,
+    typeform::PRESET,
+    razorpay::PRESET,
+    sentry::PRESET,
+    vercel::PRESET,
+    workos::PRESET,
+    intercom::PRESET,
+    bitbucket::PRESET,
+    pagerduty::PRESET,
+    telegram::PRESET,
+    zendesk::PRESET,
+    lemonsqueezy::PRESET,
+    generic::HMAC,
+    generic::TOKEN,
+    generic::NONE,
+];
 
 type Configure = fn(&Verification) -> Result<Box<dyn Scheme>, InvalidSetting>;
 
@@ -99,18 +169,24 @@ impl Preset {
 
 /// The words that presets are written in.
 mod prelude {
-    pub(super) use domain::Span;
+    pub(super) use domain::{Invalid, Span, Timestamp};
 
     pub(super) use super::{Preset, SecretSource};
     pub(super) use crate::{
-        Encoding::Hex,
-        TimeFormat::Seconds,
+        Algorithm,
+        Encoding::{Base64, Hex},
+        Identity, Key, Refusal, Reply, Request,
+        TimeFormat::{Milliseconds, Rfc3339, Seconds},
+        Verdict, Verification,
         identity::{
             Naming,
             Place::{Header, Pointer},
         },
         sample::Template,
-        schemes::hmac::{Hmac, Stamp},
+        schemes::{
+            Scheme, Signed,
+            hmac::{Hmac, Stamp},
+        },
         time::Window,
         verification::Setting,
     };

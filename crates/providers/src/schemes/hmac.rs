@@ -5,7 +5,9 @@ use std::{borrow::Cow, ops::Deref};
 use domain::{Invalid, Timestamp};
 
 use super::{Scheme, Signed, items, required_header, signatures, template};
-use crate::{Algorithm, Encoding, Key, Refusal, Request, SecretEncoding, TimeFormat, key::Mac};
+use crate::{
+    Algorithm, Encoding, Key, Refusal, Request, SecretEncoding, TimeFormat, encoding::Readings, json, key::Mac,
+};
 
 /// `Text` is a literal in a preset, and a `String` where an endpoint's settings describe the scheme.
 pub(crate) struct Hmac<Text = &'static str> {
@@ -16,7 +18,7 @@ pub(crate) struct Hmac<Text = &'static str> {
     pub separator: Option<Text>,
     pub algorithm: Algorithm,
     pub encoding: Encoding,
-    pub secret_encoding: SecretEncoding,
+    pub readings: Readings,
     /// What is signed, as a [`template`].
     pub content: Text,
     pub timestamp: Option<(Stamp<Text>, TimeFormat)>,
@@ -31,6 +33,8 @@ pub(crate) enum Stamp<Text> {
     Header(Text),
     /// Among the items of the signature's header, after this prefix.
     Item(Text),
+    /// In this member of a JSON body, where it is signed with the rest.
+    Member(Text),
 }
 
 impl Hmac {
@@ -42,7 +46,7 @@ impl Hmac {
             separator: None,
             algorithm: Algorithm::Sha256,
             encoding,
-            secret_encoding: SecretEncoding::Text,
+            readings: SecretEncoding::Text.readings(),
             content: template::BODY,
             timestamp: None,
             id_header: None,
@@ -58,7 +62,7 @@ impl<Text: Deref<Target = str>> Hmac<Text> {
 
     fn sent_timestamp<'a>(&self, request: &Request<'a>, header: &'a [u8]) -> Result<&'a [u8], Refusal> {
         match &self.timestamp {
-            None => Ok(b""),
+            None | Some((Stamp::Member(_), _)) => Ok(b""),
             Some((Stamp::Header(name), _)) => required_header(request, name),
             Some((Stamp::Item(prefix), _)) => items(header, self.separator_byte(), prefix)
                 .next()
@@ -100,7 +104,7 @@ impl<Text: Deref<Target = str> + Send + Sync> Scheme for Hmac<Text> {
     }
 
     fn key(&self, secret: &str) -> Result<Key, Invalid> {
-        Ok(Key::shared([Mac::new(self.algorithm, self.secret_encoding.decode(secret)?)]))
+        Ok(Key::shared((self.readings)(secret)?.iter().map(|key| Mac::new(self.algorithm, key))))
     }
 
     fn verify(&self, request: &Request, key: &Key) -> Result<Option<Timestamp>, Refusal> {
@@ -111,10 +115,16 @@ impl<Text: Deref<Target = str> + Send + Sync> Scheme for Hmac<Text> {
         let url = (self.url_as_signed)(request.url);
 
         let message = self.message(request, &url, id.unwrap_or_default(), timestamp);
-        if !key.macs().iter().any(|mac| mac.made_any(&offered, &message)) {
+        if !key.made_any(&offered, &message) {
             return Err(if self.content.contains(template::URL) { Refusal::NoMatchForUrl } else { Refusal::NoMatch });
         }
-        self.timestamp.as_ref().map(|(_, format)| format.read(timestamp)).transpose()
+        match &self.timestamp {
+            None => Ok(None),
+            Some((Stamp::Member(name), format)) => {
+                format.read(&request.json().text_at(&format!("/{}", &**name)).unwrap_or_default()).map(Some)
+            }
+            Some((_, format)) => format.read(timestamp).map(Some),
+        }
     }
 
     fn sign(&self, request: &Request, key: &Key, message_id: &str, now: Timestamp) -> Option<Signed> {
@@ -132,12 +142,19 @@ impl<Text: Deref<Target = str> + Send + Sync> Scheme for Hmac<Text> {
         }
 
         let url = (self.url_as_signed)(request.url);
-        let signature = key.macs().first()?.sign(&self.message(request, &url, id, timestamp.as_bytes()));
+        let signature = key.sign(&self.message(request, &url, id, timestamp.as_bytes()))?;
         Some(signed.with_header(&self.header, self.header_value(&timestamp, &self.encoding.encode(signature))))
     }
 
+    fn sign_inside(&self, body: Vec<u8>, _key: &Key, now: Timestamp) -> Result<Vec<u8>, Invalid> {
+        match &self.timestamp {
+            Some((Stamp::Member(name), format)) => json::with_member(&body, "", name, &format.write(now)),
+            _ => Ok(body),
+        }
+    }
+
     fn can_resign(&self) -> bool {
-        true
+        !matches!(self.timestamp, Some((Stamp::Member(_), _)))
     }
 
     fn reads_header(&self, name: &str) -> bool {

@@ -56,7 +56,7 @@ pub(crate) fn configure(settings: &Verification) -> Result<Box<dyn Scheme>, Inva
         separator,
         algorithm: settings.algorithm.unwrap_or(Algorithm::Sha256),
         encoding: settings.encoding.unwrap_or(Encoding::Hex),
-        secret_encoding: settings.secret_encoding.unwrap_or(SecretEncoding::Text),
+        readings: settings.secret_encoding.unwrap_or(SecretEncoding::Text).readings(),
         content,
         timestamp: stamp.map(|stamp| (stamp, settings.timestamp_format.unwrap_or(TimeFormat::Seconds))),
         id_header: None,

@@ -1,7 +1,9 @@
 //! The ways of proving where a request came from that more than one sender uses.
 
+pub(crate) mod either;
 pub(crate) mod hmac;
 pub(crate) mod hmac_settings;
+pub(crate) mod public_key;
 pub(crate) mod standard;
 mod template;
 pub(crate) mod token;

@@ -6,13 +6,13 @@
 //! | `whpk_` | `v1a` | Ed25519 of the message |
 //! | `whpk_` and an endpoint id | `v2a` | Ed25519 of the SHA-256 of the endpoint id and the message |
 
-use aws_lc_rs::signature::{ED25519, ParsedPublicKey};
 use domain::{Invalid, Timestamp, text};
 
-use super::{Scheme, Signed, required_header, signatures};
+use super::{Scheme, Signed, public_key::ed25519_key, required_header, signatures};
 use crate::{
     Algorithm, Encoding, InvalidSetting, Key, Refusal, Reply, Request, SecretEncoding, TimeFormat, Verdict,
     Verification,
+    encoding::Readings,
     key::{Mac, sha256},
     standard_webhooks::{decode_secret, message, v1_entry},
     verification::Setting,
@@ -30,9 +30,6 @@ pub(crate) struct HeaderNames {
 const STANDARD_NAMES: HeaderNames =
     HeaderNames { id: "webhook-id", timestamp: "webhook-timestamp", signature: "webhook-signature" };
 
-/// The HMAC keys that a secret may stand for, the likeliest first.
-type Readings = fn(&str) -> Result<Vec<Vec<u8>>, Invalid>;
-
 pub(crate) struct Standard {
     names: HeaderNames,
     readings: Readings,
@@ -49,6 +46,11 @@ impl Standard {
         Self { names, readings: |secret| Ok(vec![decode_secret(secret)?]), endpoint_id: None }
     }
 
+    /// For a sender that does not decode its secrets as the specification says.
+    pub(crate) const fn reading_secrets(readings: Readings) -> Self {
+        Self { names: STANDARD_NAMES, readings, endpoint_id: None }
+    }
+
     /// The id's header decides, so the id that is verified is the one that the preset then reads.
     fn names_in(&self, request: &Request) -> &HeaderNames {
         let is_standard = request.header(self.names.id).is_none() && request.header(STANDARD_NAMES.id).is_some();
@@ -57,15 +59,14 @@ impl Standard {
 
     fn is_signed(&self, header: &[u8], message: &[&[u8]], key: &Key) -> Result<bool, Refusal> {
         let offered = |version| signatures(header, Some(b' '), version, Encoding::Base64);
-        let (public_key, offered, signed) = match (key.as_public(), &self.endpoint_id) {
-            (None, _) => return offered("v1,").map(|v1| key.macs().iter().any(|mac| mac.made_any(&v1, message))),
-            (Some(public_key), None) => (public_key, offered("v1a,")?, message.concat()),
-            (Some(public_key), Some(endpoint_id)) => {
+        Ok(match (key.as_public(), &self.endpoint_id) {
+            (None, _) => key.made_any(&offered("v1,")?, message),
+            (Some(_), None) => key.verifies_any(&offered("v1a,")?, &message.concat()),
+            (Some(_), Some(endpoint_id)) => {
                 let bound = [&[endpoint_id.as_bytes(), b"."], message].concat();
-                (public_key, offered("v2a,")?, sha256(&bound).as_ref().to_vec())
+                key.verifies_any(&offered("v2a,")?, sha256(&bound).as_ref())
             }
-        };
-        Ok(offered.iter().any(|signature| public_key.verify_sig(&signed, signature).is_ok()))
+        })
     }
 }
 
@@ -79,10 +80,8 @@ impl Scheme for Standard {
         let Some(encoded) = secret.strip_prefix(PUBLIC_KEY_PREFIX) else {
             return Ok(Key::shared((self.readings)(secret)?.iter().map(|key| Mac::new(Algorithm::Sha256, key))));
         };
-        let bytes = SecretEncoding::Base64.decode(encoded).ok().filter(|bytes| bytes.len() == 32);
-        let key = bytes.and_then(|bytes| ParsedPublicKey::new(&ED25519, bytes).ok());
-        key.map(Key::public)
-            .ok_or_else(|| Invalid(format!("must be {PUBLIC_KEY_PREFIX} and then the base64 of 32 bytes")))
+        let key = SecretEncoding::Base64.decode(encoded).ok().and_then(ed25519_key);
+        key.ok_or_else(|| Invalid(format!("must be {PUBLIC_KEY_PREFIX} and then the base64 of 32 bytes")))
     }
 
     fn verify(&self, request: &Request, key: &Key) -> Result<Option<Timestamp>, Refusal> {
@@ -127,10 +126,10 @@ pub(crate) fn answer_challenge(request: &Request, settings: &Verification, key: 
     let challenge = request.header("webhook-challenge")?;
     let Some(key) = key else { return Some(Verdict::Refused(Refusal::NoSecret)) };
     let (version, derived) = match key.as_public() {
-        None => ("v1", key.macs().first()?.sign(PURPOSE)),
+        None => ("v1", key.sign(PURPOSE)?),
         Some(public_key) => {
             let endpoint_id = text::trim(settings.endpoint_id.as_deref()?);
-            let bound = [public_key.as_ref(), b".", endpoint_id.as_bytes()].concat();
+            let bound = [public_key, b".", endpoint_id.as_bytes()].concat();
             ("v2a", Mac::new(Algorithm::Sha256, bound).sign(PURPOSE))
         }
     };

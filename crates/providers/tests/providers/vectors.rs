@@ -55,7 +55,14 @@ impl Vector {
     }
 
     pub(crate) fn endpoint(&self) -> Endpoint {
-        let settings = json!({"verify_token": self.verify_token, "endpoint_id": self.endpoint_id});
+        // These two hold under the SDK's window. Ours is wider by default, so that no retry is refused.
+        let tolerance = match self.label().as_str() {
+            "paddle/default_window_outside" => Some("5s"),
+            "mailgun/default_window_outside" => Some("15m"),
+            _ => None,
+        };
+        let settings =
+            json!({"tolerance": tolerance, "verify_token": self.verify_token, "endpoint_id": self.endpoint_id});
         Endpoint::new(&self.provider, settings, &[&self.secret])
     }
 
@@ -84,9 +91,15 @@ impl ExpectedReply {
 }
 
 #[test]
+fn every_named_provider_has_vectors() {
+    let without: Vec<_> =
+        Provider::all().map(Provider::name).filter(|name| VECTORS.iter().all(|it| it.provider != *name)).collect();
+    assert_eq!(without, ["hmac", "token", "none"]);
+}
+
+#[test]
 fn every_vector_gets_its_verdict_id_and_type() {
-    assert_eq!(VECTORS.len(), 339);
-    for vector in VECTORS.iter().filter(|vector| vector.provider.parse::<Provider>().is_ok()) {
+    for vector in VECTORS.iter() {
         let label = vector.label();
         match (&vector.expect, vector.verdict()) {
             (Expect::Accept, Verdict::Event(identity)) => {

@@ -1,0 +1,61 @@
+//! Discord has two protocols behind one signature, events and interactions, and `/type` means something else in each.
+
+use serde_json::json;
+
+use super::prelude::*;
+use crate::schemes::public_key::{Curve, PublicKey};
+
+pub(super) const PRESET: Preset = Preset {
+    name: "discord",
+    title: "Discord",
+    scheme: &PublicKey {
+        curve: Curve::Ed25519,
+        header: "x-signature-ed25519",
+        encoding: Hex,
+        timestamp_header: "x-signature-timestamp",
+    },
+    // Nothing promises that a retry has a fresh timestamp.
+    window: Some(Window::Unlimited),
+    naming: Naming::Custom {
+        identify,
+        dedup_key: Some("an interaction's `/id`; events have none"),
+        event_type: Some("an event's `/event/type`, or an interaction's `/type`"),
+    },
+    resend_window: Some(Span::minutes(10)),
+    signed_handshake: answer_ping,
+    success_reply: |request| Some(if is_interaction(request) { Reply::empty(202) } else { no_content() }),
+    confirmed_by: Some("discord-interactions 4.4.0 (npm)"),
+    setup: &[
+        "Set the application's public key as the endpoint's `secret`. Do this first, because Discord tests the URL.",
+        "In the developer portal, enter the endpoint's URL for webhook events or for interactions.",
+    ],
+    notes: &["An interaction is only acknowledged. Your app must respond through Discord's API within 3 s."],
+    ..Preset::USUAL
+};
+
+fn is_interaction(request: &Request) -> bool {
+    request.json().texts(["/id", "/token"]).iter().all(Option::is_some)
+}
+
+fn identify(request: &Request) -> Identity {
+    if is_interaction(request) {
+        let [id, interaction_type] = request.json().texts(["/id", "/type"]);
+        Identity::new(id, interaction_type, None)
+    } else {
+        let [event_type, time] = request.json().texts(["/event/type", "/event/timestamp"]);
+        Identity::new(None, event_type, time)
+    }
+}
+
+fn answer_ping(request: &Request, _: &Key) -> Option<Reply> {
+    match &*request.json().text_at("/type")? {
+        b"0" => Some(no_content()),
+        b"1" if is_interaction(request) => Some(Reply::json(&json!({"type": 1}))),
+        _ => None,
+    }
+}
+
+/// Discord wants a content type even though there is no content.
+fn no_content() -> Reply {
+    Reply { content_type: Some("application/json"), ..Reply::empty(204) }
+}

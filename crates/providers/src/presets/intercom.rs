@@ -1,0 +1,20 @@
+use super::prelude::*;
+
+pub(super) const PRESET: Preset = Preset {
+    name: "intercom",
+    title: "Intercom",
+    scheme: &Hmac { prefix: "sha1=", algorithm: Algorithm::Sha1, ..Hmac::of_body("x-hub-signature", Hex) },
+    naming: Naming::Places { id: &[Pointer("/id")], event_type: &[Pointer("/topic")], time: &[Pointer("/created_at")] },
+    resend_window: Some(Span::minutes(1)),
+    unsigned_handshake: |request, _, _| (request.method == "HEAD").then(|| Verdict::Handshake(Reply::empty(200))),
+    sample: Template {
+        headers: &[],
+        body: r#"{"type":"notification_event","id":"notif_$id","topic":"conversation.user.created",
+            "created_at":$seconds,"delivery_attempts":1,"data":{"item":{"type":"conversation","id":"1"}}}"#,
+    },
+    setup: &[
+        "Set the app's client secret as the endpoint's `secret`.",
+        "In the app's webhook settings in the Developer Hub, enter the endpoint's URL and choose its topics.",
+    ],
+    ..Preset::USUAL
+};

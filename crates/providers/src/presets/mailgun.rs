@@ -1,0 +1,89 @@
+use domain::random_bytes;
+use serde_json::json;
+
+use super::prelude::*;
+use crate::{identity::join_key, json::with_member, key::Mac};
+
+pub(super) const PRESET: Preset = Preset {
+    name: "mailgun",
+    title: "Mailgun",
+    scheme: &SignedToken,
+    // Retries last just over eight hours, and nothing promises that they have a fresh timestamp.
+    window: Some(Window::Around(Span::hours(9))),
+    naming: Naming::Custom {
+        identify,
+        dedup_key: Some("`/event-data/id` with the day of the event; inbound routes have none"),
+        event_type: Some("`/event-data/event`"),
+    },
+    resend_window: Some(Span::hours(9)),
+    sample: Template {
+        headers: &[],
+        body: r#"{"event-data":{"id":"$id","event":"delivered","timestamp":$seconds,"recipient":"ada@example.com"}}"#,
+    },
+    confirmed_by: Some("mailgun 1.10.0 (PyPI)"),
+    setup: &[
+        "Set the account's webhook signing key, not an API key, as the endpoint's `secret`.",
+        "Add the endpoint's URL as a webhook of the domain, or as the target of an inbound route.",
+    ],
+    notes: &[
+        "Mailgun does not sign the event: whoever holds the URL and one request can forge others until the tolerance \
+         runs out. The default outlasts Mailgun's retries. Its SDK allows 15m, which you can set instead.",
+    ],
+    ..Preset::USUAL
+};
+
+/// Mailgun promises only that an id is unique within its day.
+fn identify(request: &Request) -> Identity {
+    let [id, event_type, time] = request.json().texts(["/event-data/id", "/event-data/event", "/event-data/timestamp"]);
+    let identity = Identity::new(id, event_type, time);
+    let day = identity.occurred_at.map(|time| time.date_naive().to_string()).unwrap_or_default();
+    Identity { dedup_key: identity.id.as_deref().map(|id| join_key(&[id, day.as_bytes()])), ..identity }
+}
+
+/// A timestamp, a random token and their HMAC, all in the body.
+struct SignedToken;
+
+impl Scheme for SignedToken {
+    fn describe(&self) -> String {
+        "HMAC-SHA256 of `{timestamp}{token}`, sent with both in the body's `/signature` or as form fields.".to_owned()
+    }
+
+    fn key(&self, secret: &str) -> Result<Key, Invalid> {
+        Ok(Key::shared([Mac::new(Algorithm::Sha256, secret)]))
+    }
+
+    fn verify(&self, request: &Request, key: &Key) -> Result<Option<Timestamp>, Refusal> {
+        // A subaccount's events are also signed with the key of its parent.
+        let parts = match request.json().find("/signature") {
+            Some(block) => block.texts(["/timestamp", "/token", "/signature", "/parent-signature"]),
+            None => ["timestamp", "token", "signature", "parent-signature"].map(|name| request.field(name)),
+        };
+        let [Some(timestamp), Some(token), Some(own), parent] = parts else {
+            return Err(Refusal::Missing { what: "signature in its body".to_owned() });
+        };
+        let offered: Vec<_> = [own].into_iter().chain(parent).filter_map(|signature| Hex.decode(&signature)).collect();
+        if !key.made_any(&offered, &[&timestamp, &token]) {
+            return Err(Refusal::NoMatch);
+        }
+        Seconds.read(&timestamp).map(Some)
+    }
+
+    fn sign(&self, _request: &Request, _key: &Key, _message_id: &str, _now: Timestamp) -> Option<Signed> {
+        Some(Signed::default())
+    }
+
+    fn sign_inside(&self, body: Vec<u8>, key: &Key, now: Timestamp) -> Result<Vec<u8>, Invalid> {
+        let (timestamp, token) = (Seconds.write(now), Hex.encode(random_bytes::<25>()));
+        let signature = key.sign(&[timestamp.as_bytes(), token.as_bytes()]).map(|tag| Hex.encode(tag));
+        let block = json!({"timestamp": timestamp, "token": token, "signature": signature});
+        with_member(&body, "", "signature", &block.to_string())
+    }
+
+    fn can_resign(&self) -> bool {
+        false
+    }
+
+    fn reads_header(&self, _name: &str) -> bool {
+        false
+    }
+}

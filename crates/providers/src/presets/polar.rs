@@ -1,0 +1,23 @@
+use super::{prelude::*, standard_webhooks::FOLLOWER};
+use crate::{schemes::standard::Standard, standard_webhooks::decode_secret};
+
+pub(super) const PRESET: Preset = Preset {
+    name: "polar",
+    title: "Polar",
+    scheme: &Standard::reading_secrets(as_text_or_decoded),
+    sample: Template {
+        headers: &[],
+        body: r#"{"type":"order.paid","timestamp":"$date","data":{"id":"$id","total_amount":2000,"currency":"usd"}}"#,
+    },
+    confirmed_by: Some("@polar-sh/sdk 1.0.1 (npm)"),
+    setup: &[
+        "In the organization's settings, add a webhook with the endpoint's URL, in the raw format.",
+        "Set its secret as the endpoint's `secret`.",
+    ],
+    ..FOLLOWER
+};
+
+/// Polar signs with the secret's text, prefix included. Its SDK also takes the decoded key, so that may come too.
+fn as_text_or_decoded(secret: &str) -> Result<Vec<Vec<u8>>, Invalid> {
+    Ok([secret.into()].into_iter().chain(decode_secret(secret).ok()).collect())
+}

@@ -1,0 +1,50 @@
+use super::prelude::*;
+use crate::{
+    identity::join_key,
+    key::sha256,
+    schemes::public_key::{Curve, PublicKey},
+    time::read_event_time,
+};
+
+pub(super) const PRESET: Preset = Preset {
+    name: "sendgrid",
+    title: "SendGrid",
+    scheme: &PublicKey {
+        curve: Curve::P256,
+        header: "x-twilio-email-event-webhook-signature",
+        encoding: Base64,
+        timestamp_header: "x-twilio-email-event-webhook-timestamp",
+    },
+    // Nothing promises that a retry has a fresh timestamp.
+    window: Some(Window::Unlimited),
+    naming: Naming::Custom {
+        identify: |request| identify_batch(request).unwrap_or_default(),
+        dedup_key: Some("a hash of the batch's sorted `sg_event_id` values"),
+        event_type: None,
+    },
+    resend_window: Some(Span::days(1)),
+    confirmed_by: Some("@sendgrid/eventwebhook 8.0.0 (npm)"),
+    setup: &[
+        "In the mail settings, add an Event Webhook with the endpoint's URL and turn on its signature.",
+        "Set the verification key that SendGrid then shows as the endpoint's `secret`.",
+    ],
+    notes: &[
+        "A batch is relayed whole, as one event with no type and no provider event id. An item that comes again in \
+         a different batch is relayed again, so check `sg_event_id` in your app.",
+    ],
+    ..Preset::USUAL
+};
+
+/// One item without an id leaves the batch without a key, since that item may be all that sets it apart.
+fn identify_batch(request: &Request) -> Option<Identity> {
+    let (mut ids, mut newest) = (Vec::new(), None);
+    for entry in request.json().entries() {
+        let (_, item) = entry.ok()?;
+        let [id, time] = item.texts(["/sg_event_id", "/timestamp"]);
+        ids.push(id?);
+        newest = newest.max(time.as_deref().and_then(read_event_time));
+    }
+    ids.sort_unstable();
+    let dedup_key = (!ids.is_empty()).then(|| sha256(&[&join_key(&ids)]).as_ref().to_vec());
+    Some(Identity { dedup_key, occurred_at: newest, ..Identity::default() })
+}
