@@ -33,6 +33,7 @@ pub(super) const HMAC: Preset = Preset {
         "Give the sender the endpoint's URL, and set the secret that it signs with as the endpoint's `secret`.",
         CHOOSE_A_KEY,
     ],
+    notes: &["The scheme shown is the default one. A tolerance applies only once a signed timestamp is set up."],
     ..GENERIC
 };
 

@@ -45,7 +45,8 @@ struct SignedToken;
 
 impl Scheme for SignedToken {
     fn describe(&self) -> String {
-        "HMAC-SHA256 of `{timestamp}{token}`, sent with both in the body's `/signature` or as form fields.".to_owned()
+        "HMAC-SHA256 of `{timestamp}{token}`, sent with both in the body's `/signature` or as top-level fields."
+            .to_owned()
     }
 
     fn key(&self, secret: &str) -> Result<Key, Invalid> {
@@ -53,10 +54,12 @@ impl Scheme for SignedToken {
     }
 
     fn verify(&self, request: &Request, key: &Key) -> Result<Option<Timestamp>, Refusal> {
-        // A subaccount's events are also signed with the key of its parent.
-        let parts = match request.json().find("/signature") {
-            Some(block) => block.texts(["/timestamp", "/token", "/signature", "/parent-signature"]),
-            None => ["timestamp", "token", "signature", "parent-signature"].map(|name| request.field(name)),
+        // An inbound route has the parts at its top level. A subaccount's events are also signed with its parent's key.
+        let block = request.json().find("/signature").filter(|block| block.is_container()).unwrap_or(request.json());
+        let parts = if block.is_container() {
+            block.texts(["/timestamp", "/token", "/signature", "/parent-signature"])
+        } else {
+            ["timestamp", "token", "signature", "parent-signature"].map(|name| request.field(name))
         };
         let [Some(timestamp), Some(token), Some(own), parent] = parts else {
             return Err(Refusal::Missing { what: "signature in its body".to_owned() });

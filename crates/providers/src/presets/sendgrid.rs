@@ -48,3 +48,26 @@ fn identify_batch(request: &Request) -> Option<Identity> {
     let dedup_key = (!ids.is_empty()).then(|| sha256(&[&join_key(&ids)]).as_ref().to_vec());
     Some(Identity { dedup_key, occurred_at: newest, ..Identity::default() })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(body: &str) -> Option<Vec<u8>> {
+        identify_batch(&Request { method: "POST", url: "", headers: &[], body: body.as_bytes() })?.dedup_key
+    }
+
+    #[test]
+    fn a_batch_is_keyed_by_its_ids_in_any_order() {
+        let both = key(r#"[{"sg_event_id":"a"},{"sg_event_id":"b"}]"#).unwrap();
+        assert_eq!(key(r#"[{"sg_event_id":"b"},{"sg_event_id":"a"}]"#).unwrap(), both);
+        assert_ne!(key(r#"[{"sg_event_id":"ab"}]"#).unwrap(), both);
+    }
+
+    #[test]
+    fn a_batch_that_cannot_be_read_whole_has_no_key() {
+        for body in ["[]", r#"[{"sg_event_id":"a"},{}]"#, r#"[{"sg_event_id":"a"},{"sg_ev"#] {
+            assert_eq!(key(body), None, "{body}");
+        }
+    }
+}

@@ -1,2 +1,12 @@
+mod custom_key;
+mod documentation;
+mod forgery;
+mod generic;
+mod identity;
+mod refusals;
+mod relaying;
+mod robustness;
+mod settings;
+mod signing;
 mod support;
 mod vectors;

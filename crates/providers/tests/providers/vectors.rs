@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use domain::Timestamp;
-use providers::{Provider, Reply, Verdict};
+use providers::{Identity, Provider, Reply, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,6 +13,14 @@ use crate::support::{Endpoint, Sent};
 
 pub(crate) static VECTORS: LazyLock<Vec<Vector>> =
     LazyLock::new(|| serde_json::from_str(include_str!("vectors.json")).expect("vectors.json is well formed"));
+
+pub(crate) fn vector(provider: &str, name: &str) -> &'static Vector {
+    VECTORS.iter().find(|vector| vector.provider == provider && vector.name == name).expect("a vector of that name")
+}
+
+pub(crate) fn accepted_vectors() -> impl Iterator<Item = &'static Vector> {
+    VECTORS.iter().filter(|vector| vector.expect == Expect::Accept)
+}
 
 #[derive(Deserialize)]
 pub(crate) struct Vector {
@@ -26,7 +34,7 @@ pub(crate) struct Vector {
     headers: BTreeMap<String, String>,
     body_base64: String,
     now: i64,
-    pub expect: Expect,
+    expect: Expect,
     event_id: Option<String>,
     event_type: Option<String>,
     reply: Option<ExpectedReply>,
@@ -34,7 +42,7 @@ pub(crate) struct Vector {
 
 #[derive(Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Expect {
+enum Expect {
     Accept,
     Reject,
     Handshake,
@@ -75,7 +83,11 @@ impl Vector {
         }
     }
 
-    pub(crate) fn verdict(&self) -> Verdict {
+    pub(crate) fn identity(&self) -> Identity {
+        self.endpoint().event(&self.sent())
+    }
+
+    fn verdict(&self) -> Verdict {
         self.endpoint().check_at(&self.sent(), Timestamp::from_timestamp(self.now, 0).expect("a time"))
     }
 }

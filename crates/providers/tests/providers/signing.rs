@@ -1,0 +1,117 @@
+use domain::Span;
+use providers::{
+    Verdict,
+    standard_webhooks::{SigningKey, signature},
+};
+use serde_json::json;
+
+use crate::{
+    support::{Endpoint, NOW, Sent, URL},
+    vectors::{accepted_vectors, vector},
+};
+
+/// What a destination would receive: the relayed headers, and a fresh signature.
+fn resigned(endpoint: &Endpoint, mut sent: Sent, message_id: &str, now: domain::Timestamp) -> Option<Sent> {
+    sent.headers.retain(|(name, _)| name == "content-type" || endpoint.verifier.relays_header(name));
+    let signed = sent.as_request(|request| endpoint.verifier.sign(request, endpoint.keys.first()?, message_id, now))?;
+    Some(Sent { url: signed.url.unwrap_or(sent.url), ..sent }.with_headers(signed.headers))
+}
+
+#[test]
+fn every_sample_passes_as_a_new_event() {
+    for (provider, endpoint) in Endpoint::all_with_samples() {
+        let [first, second] = [(); 2].map(|()| endpoint.event(&endpoint.sample()));
+        assert_eq!(first.dedup_key.is_some(), provider.has_event_id(), "{provider}");
+        assert_eq!(first.dedup_key != second.dedup_key, provider.has_event_id(), "{provider}");
+        assert_eq!(first.event_type.is_some(), provider.describe().event_type.is_some(), "{provider}");
+        assert!(first.occurred_at.is_none_or(|time| time == NOW), "{provider}");
+    }
+}
+
+#[test]
+fn every_sample_is_what_its_content_type_says() {
+    for (provider, endpoint) in Endpoint::all_with_samples() {
+        let sent = endpoint.sample();
+        let is_json = serde_json::from_slice::<serde_json::Value>(&sent.body).is_ok();
+        let expected = if is_json { "application/json" } else { "application/x-www-form-urlencoded" };
+        assert_eq!(sent.header("content-type"), Some(expected), "{provider}");
+    }
+}
+
+#[test]
+fn a_sample_needs_a_key_that_can_sign() {
+    let public = [vector("sendgrid", "valid"), vector("discord", "valid"), vector("standard_webhooks", "v1a_valid")];
+    for endpoint in public.map(|vector| vector.endpoint()) {
+        assert!(endpoint.verifier.sample(URL, endpoint.keys.first(), None, NOW).unwrap_err().0.contains("public key"));
+    }
+    assert!(Endpoint::of("stripe").verifier.sample(URL, None, None, NOW).unwrap_err().0.contains("needs a secret"));
+}
+
+#[test]
+fn our_signatures_are_the_ones_that_the_providers_make() {
+    let mut compared = 0;
+    // Twitch's vector has nanoseconds in its timestamp, which ours do not.
+    for vector in accepted_vectors().filter(|vector| vector.name == "valid" && vector.provider != "twitch") {
+        let theirs = vector.sent();
+        let id = theirs.header("svix-id").or(theirs.header("webhook-id")).unwrap_or_default();
+        if let Some(ours) = resigned(&vector.endpoint(), theirs.clone(), id, NOW) {
+            for (name, _) in &ours.headers {
+                assert_eq!(ours.header(name), theirs.header(name), "{}: {name}", vector.label());
+            }
+            compared += 1;
+        }
+    }
+    assert_eq!(compared, 29);
+}
+
+#[test]
+fn a_delivery_signed_afresh_passes_a_day_later_at_another_url() {
+    let later = NOW + Span::days(1);
+    for vector in accepted_vectors() {
+        let endpoint = vector.endpoint();
+        let delivery =
+            resigned(&endpoint, vector.sent().with_url("https://app.example.com/hook?a=%40"), "msg_1", later);
+        assert_eq!(delivery.is_some(), endpoint.verifier.can_sign(&endpoint.keys[0]), "{}", vector.label());
+        if let Some(delivery) = delivery {
+            let Verdict::Event(identity) = endpoint.check_at(&delivery, later) else { panic!("{}", vector.label()) };
+            assert_eq!(identity.event_type, vector.identity().event_type, "{}", vector.label());
+        }
+    }
+}
+
+#[test]
+fn a_token_a_public_key_or_a_time_in_the_body_is_never_signed_afresh() {
+    let cannot: Vec<_> = Endpoint::all().map(|(it, _)| it).filter(|it| !it.can_resign()).map(|it| it.name()).collect();
+    assert_eq!(cannot, ["sendgrid", "mailgun", "linear", "discord", "telegram", "token", "none"]);
+
+    for vector in
+        [vector("gitlab", "token_valid"), vector("telegram", "valid"), vector("standard_webhooks", "v2a_valid")]
+    {
+        assert!(resigned(&vector.endpoint(), vector.sent(), "msg_1", NOW).is_none(), "{}", vector.label());
+    }
+}
+
+#[test]
+fn woocommerce_signs_with_the_entities_in_its_secret_decoded() {
+    let sent = Endpoint::new("woocommerce", json!({}), &["a&b<"]).sample();
+    Endpoint::new("woocommerce", json!({}), &["a&amp;b&lt;"]).event(&sent);
+}
+
+#[test]
+fn our_own_signature_has_an_entry_for_each_key() {
+    let vectors = [vector("standard_webhooks", "valid"), vector("svix", "valid")];
+    let keys = vectors.map(|vector| SigningKey::new(&vector.secret.parse().unwrap()).unwrap());
+    let [first, second] = vectors.map(|vector| vector.sent());
+    assert_eq!(
+        signature(keys.iter(), "msg_FAKE000001", NOW.timestamp(), &first.body),
+        format!("{} {}", first.header("webhook-signature").unwrap(), second.header("svix-signature").unwrap())
+    );
+}
+
+#[test]
+fn our_own_signing_key_must_be_one_that_the_specification_allows() {
+    assert!(SigningKey::new(&domain::Secret::random_signing_key()).is_ok());
+    for secret in ["whsec_c2hvcnQ=", "not base64!", &vector("standard_webhooks", "v1a_valid").secret] {
+        assert!(SigningKey::new(&secret.parse().unwrap()).is_err(), "{secret}");
+    }
+}
