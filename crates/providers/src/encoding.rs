@@ -21,7 +21,7 @@ impl Encoding {
     pub(crate) fn decode(self, text: &[u8]) -> Option<Vec<u8>> {
         match self {
             Self::Hex => match text.as_chunks() {
-                (pairs, []) => pairs.iter().map(|&[high, low]| Some(hex_value(high)? << 4 | hex_value(low)?)).collect(),
+                (pairs, []) => pairs.iter().copied().map(hex_byte).collect(),
                 _ => None,
             },
             Self::Base64 => STANDARD.decode(text).ok(),
@@ -33,8 +33,9 @@ fn hex_digit(value: u8) -> char {
     b"0123456789abcdef"[usize::from(value)].into()
 }
 
-fn hex_value(digit: u8) -> Option<u8> {
-    char::from(digit).to_digit(16)?.try_into().ok()
+pub(crate) fn hex_byte(digits: [u8; 2]) -> Option<u8> {
+    let [high, low] = digits.map(|digit| char::from(digit).to_digit(16));
+    (high? << 4 | low?).try_into().ok()
 }
 
 words! {

@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 
 use memchr::memmem;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::request::{after_prefix, without_fragment};
+use crate::{
+    encoding::hex_byte,
+    request::{after_prefix, without_fragment},
+};
 
 pub(crate) const CONTENT_TYPE: &str = "application/x-www-form-urlencoded";
 
@@ -20,12 +23,22 @@ pub(crate) fn pairs(form: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     })
 }
 
-pub(crate) fn decode(encoded: &[u8]) -> Cow<'_, [u8]> {
-    if !encoded.contains(&b'+') {
-        return percent_decode(encoded).into();
+/// A percent sign that starts no escape stands for itself.
+pub(crate) fn decode(mut encoded: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr2(b'%', b'+', encoded).is_none() {
+        return encoded.into();
     }
-    let spaced: Vec<u8> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
-    percent_decode(&spaced).collect()
+    let mut decoded = Vec::with_capacity(encoded.len());
+    loop {
+        let (byte, rest) = match encoded {
+            [] => return decoded.into(),
+            [b'+', rest @ ..] => (b' ', rest),
+            [b'%', high, low, rest @ ..] => hex_byte([*high, *low]).map_or((b'%', &encoded[1..]), |byte| (byte, rest)),
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        decoded.push(byte);
+        encoded = rest;
+    }
 }
 
 pub(crate) fn encoded_field<'a>(form: &'a [u8], wanted: &str) -> Option<&'a [u8]> {
