@@ -1,4 +1,4 @@
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 
@@ -42,11 +42,21 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 #[derive(Debug, Clone, Default)]
 pub struct AddressPolicy {
     admitted: Vec<IpNet>,
+    admitted_socket: Option<SocketAddr>,
 }
 
 impl AddressPolicy {
     pub fn admitting(admitted: Vec<IpNet>) -> Self {
-        Self { admitted }
+        Self { admitted, admitted_socket: None }
+    }
+
+    /// Also admits one port of one address, when a URL names it outright.
+    pub fn and_socket(self, socket: Option<SocketAddr>) -> Self {
+        Self { admitted_socket: socket, ..self }
+    }
+
+    pub fn allows_socket(&self, socket: SocketAddr) -> bool {
+        self.allows(socket.ip()) || self.admitted_socket == Some(socket)
     }
 
     pub fn allows(&self, address: IpAddr) -> bool {

@@ -14,6 +14,11 @@ impl DestinationUrl {
     pub fn as_url(&self) -> &Url {
         &self.0
     }
+
+    pub fn without_query(mut self) -> Self {
+        self.0.set_query(None);
+        self
+    }
 }
 
 impl FromStr for DestinationUrl {

@@ -7,12 +7,17 @@ use uuid::{Builder, Uuid};
 use crate::{Invalid, Timestamp, as_text, text};
 
 /// An id of the given moment. The microseconds go in too, so that lists keep the order of arrival.
-fn uuid_at(now: Timestamp) -> Uuid {
-    let fraction_of_millisecond = (now.timestamp_subsec_micros() % 1000 * 4) as u16;
+pub fn uuid_at(now: Timestamp) -> Uuid {
+    uuid_from(now, Uuid::new_v4().as_u64_pair().1)
+}
+
+fn uuid_from(time: Timestamp, random: u64) -> Uuid {
+    let micros = time.timestamp_micros().max(0).unsigned_abs();
+    let fraction_of_millisecond = (micros % 1000 * 4) as u16;
     let mut rest = [0; 10];
     rest[..2].copy_from_slice(&fraction_of_millisecond.to_be_bytes());
-    rest[2..].copy_from_slice(&Uuid::new_v4().as_bytes()[8..]);
-    Builder::from_unix_timestamp_millis(now.timestamp_millis().unsigned_abs(), &rest).into_uuid()
+    rest[2..].copy_from_slice(&random.to_be_bytes());
+    Builder::from_unix_timestamp_millis(micros / 1000, &rest).into_uuid()
 }
 
 macro_rules! id {
@@ -24,6 +29,11 @@ macro_rules! id {
         impl $type {
             pub fn at(now: Timestamp) -> Self {
                 Self(uuid_at(now))
+            }
+
+            /// Sorts after every id from before `time`, and before all others. It makes an age an index range.
+            pub fn first_at(time: Timestamp) -> Self {
+                Self(uuid_from(time, 0))
             }
 
             pub const fn uuid(self) -> Uuid {
@@ -74,6 +84,12 @@ id!(ApiKeyId, "key_", "The id of an API key.");
 id!(EndpointId, "ep_", "The id of an endpoint.");
 id!(DestinationId, "dst_", "The id of a destination.");
 id!(EventId, "msg_", "The id of an event. Receivers get it as `webhook-id`.");
+id!(UserId, "usr_", "The id of a user.");
+id!(SessionId, "ses_", "The id of a sign-in.");
+id!(InvitationId, "inv_", "The id of an invitation.");
+id!(AuditId, "aud_", "The id of an entry in the audit log.");
+id!(RejectionId, "rej_", "The id of a rejection.");
+id!(JobId, "job_", "The id of a job.");
 id!(DeliveryId, "dlv_", "The id of a delivery.");
 
 #[cfg(test)]

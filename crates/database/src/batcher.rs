@@ -1,0 +1,156 @@
+//! Turns many small requests into few statements.
+//!
+//! A worker runs whatever arrived while its last statement ran as the next one. So an idle node adds no wait, and
+//! a busy one pays one round trip, and one fsync, for many items.
+//!
+//! While the database is away, a batch is tried again for as long as somebody waits for it: callers set their own
+//! deadline by dropping the future. When the database refuses a batch for its data, the batch is halved until the
+//! item at fault fails alone.
+
+use std::{sync::Arc, time::Duration};
+
+use sqlx::PgConnection;
+use tokio::{
+    sync::{Mutex, mpsc, oneshot},
+    time::{sleep, timeout},
+};
+
+use crate::{Database, Link, error::no_answer, is_transient};
+
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+/// A batch closes once it holds this much.
+const MAX_BYTES: usize = 1 << 20;
+/// The slowest that a working database is taken to move a large item.
+const BYTES_A_SECOND: usize = 5 << 20;
+
+/// SQL that serves many callers at once. It must be safe to repeat, since a lost answer may hide a commit.
+pub trait Statement: Send + Sync + 'static {
+    type Item: Send + Sync + 'static;
+    type Answer: Send + 'static;
+
+    /// What it does, for the log: "could not …".
+    const PURPOSE: &str;
+    const MAX_ITEMS: usize;
+    /// How long a silent database is believed to be working on it.
+    const PATIENCE: Duration;
+
+    /// What the item adds to the statement or to its result, where that can be large.
+    fn bytes(_item: &Self::Item) -> usize {
+        0
+    }
+
+    fn patience_for(bytes: usize) -> Duration {
+        Self::PATIENCE + Duration::from_secs((bytes / BYTES_A_SECOND) as u64)
+    }
+
+    /// Gives one answer for each item, in their order.
+    fn run(
+        &self,
+        db: &mut PgConnection,
+        items: &[&Self::Item],
+    ) -> impl Future<Output = sqlx::Result<Vec<Self::Answer>>> + Send;
+}
+
+struct Waiter<S: Statement> {
+    item: S::Item,
+    reply: oneshot::Sender<sqlx::Result<S::Answer>>,
+}
+
+/// The way in to a statement's workers, which stop when it is dropped.
+pub struct Batcher<S: Statement> {
+    queue: mpsc::UnboundedSender<Waiter<S>>,
+}
+
+impl<S: Statement> Batcher<S> {
+    pub fn start(database: &Database, statement: S, workers: usize) -> Self {
+        let (queue, waiting) = mpsc::unbounded_channel();
+        let (statement, waiting) = (Arc::new(statement), Arc::new(Mutex::new(waiting)));
+        for _ in 0..workers {
+            let worker = Worker { statement: statement.clone(), link: database.link(), database_is_away: false };
+            tokio::spawn(worker.serve(waiting.clone()));
+        }
+        Self { queue }
+    }
+
+    /// Queues the item at once. The future fails only if the database refuses this item.
+    pub fn submit(&self, item: S::Item) -> impl Future<Output = sqlx::Result<S::Answer>> + use<S> {
+        let (reply, answer) = oneshot::channel();
+        // With no worker left the waiter is dropped here, which the future reports.
+        let _ = self.queue.send(Waiter { item, reply });
+        async { answer.await.unwrap_or(Err(sqlx::Error::WorkerCrashed)) }
+    }
+}
+
+struct Worker<S> {
+    statement: Arc<S>,
+    link: Link,
+    database_is_away: bool,
+}
+
+impl<S: Statement> Worker<S> {
+    async fn serve(mut self, waiting: Arc<Mutex<mpsc::UnboundedReceiver<Waiter<S>>>>) {
+        while let Some(batch) = next_batch(&waiting).await {
+            let mut parts = vec![batch];
+            while let Some(part) = parts.pop() {
+                parts.extend(self.answer_or_split(part).await.into_iter().flatten());
+            }
+        }
+    }
+
+    async fn answer_or_split(&mut self, mut batch: Vec<Waiter<S>>) -> Option<[Vec<Waiter<S>>; 2]> {
+        loop {
+            batch.retain(|waiter| !waiter.reply.is_closed());
+            if batch.is_empty() {
+                return None;
+            }
+            match self.run(&batch).await {
+                Ok(answers) => {
+                    self.database_is_away = false;
+                    for (waiter, answer) in batch.into_iter().zip(answers) {
+                        let _ = waiter.reply.send(Ok(answer));
+                    }
+                    return None;
+                }
+                // The first failure is most often a connection that died while idle, so that retry does not wait.
+                Err(error) if is_transient(&error) && !self.database_is_away => {
+                    tracing::warn!(%error, "could not {}; trying again", S::PURPOSE);
+                    self.database_is_away = true;
+                }
+                Err(error) if is_transient(&error) => sleep(RETRY_PAUSE).await,
+                Err(_) if batch.len() > 1 => return Some([batch.split_off(batch.len() / 2), batch]),
+                Err(error) => {
+                    let _ = batch.pop()?.reply.send(Err(error));
+                    return None;
+                }
+            }
+        }
+    }
+
+    async fn run(&mut self, batch: &[Waiter<S>]) -> sqlx::Result<Vec<S::Answer>> {
+        let items: Vec<_> = batch.iter().map(|waiter| &waiter.item).collect();
+        let bytes = items.iter().map(|item| S::bytes(item)).sum();
+        let mut db = self.link.take().await?;
+        let result = timeout(S::patience_for(bytes), self.statement.run(&mut db, &items)).await;
+        let result = result.unwrap_or_else(|_| Err(no_answer()));
+        self.link.keep_unless_in_doubt(db, &result);
+        if bytes > 2 * MAX_BYTES {
+            self.link.shrink_buffers();
+        }
+        result
+    }
+}
+
+async fn next_batch<S: Statement>(waiting: &Mutex<mpsc::UnboundedReceiver<Waiter<S>>>) -> Option<Vec<Waiter<S>>> {
+    let mut waiting = waiting.lock().await;
+    let first = waiting.recv().await?;
+    let mut bytes = S::bytes(&first.item);
+    let mut batch = vec![first];
+    while batch.len() < S::MAX_ITEMS
+        && bytes < MAX_BYTES
+        && let Ok(waiter) = waiting.try_recv()
+    {
+        bytes += S::bytes(&waiter.item);
+        batch.push(waiter);
+    }
+    Some(batch)
+}

@@ -1,0 +1,87 @@
+//! A private PostgreSQL in the data directory, on a Unix socket only, with fsync on.
+
+mod cluster;
+mod data_dir;
+mod programs;
+
+use std::{io, path::PathBuf, time::Duration};
+
+use sqlx::postgres::PgConnectOptions;
+use tokio::{process::Child, task::JoinHandle, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+use self::cluster::Cluster;
+pub use self::{cluster::Socket, data_dir::DataDir};
+
+const RESTART_PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, thiserror::Error)]
+pub enum EmbeddedError {
+    #[error("another Hookstead is running on {0}. Stop it, or give this one another --data-dir")]
+    InUse(PathBuf),
+    #[error("could not use {path}: {cause}. Check its owner and permissions, or choose another --data-dir")]
+    Files { path: PathBuf, cause: io::Error },
+    #[error("{0} does not hold a master key. Restore it from a backup, or set HOOKSTEAD_MASTER_KEY")]
+    NoMasterKey(PathBuf),
+    #[error("the data directory was made by PostgreSQL {0}, which is not installed. Install its server programs")]
+    VersionMissing(u32),
+    #[error("no PostgreSQL is installed, and downloading one failed: {0}. Install 15 or later, or give --database-url")]
+    Download(String),
+    #[error("PostgreSQL does not run as root, and there is no user `postgres` or `nobody`. Run as another user")]
+    NoUser,
+    #[error("a PostgreSQL from an earlier run still uses {0} and does not stop. End it, then start again")]
+    StillRunning(PathBuf),
+    #[error("the embedded PostgreSQL did not start. The end of {log} says:\n{tail}")]
+    Failed { log: PathBuf, tail: String },
+}
+
+/// Names the file in an I/O error.
+trait AtPath<T> {
+    fn at(self, path: impl Into<PathBuf>) -> Result<T, EmbeddedError>;
+}
+
+impl<T, E: Into<io::Error>> AtPath<T> for Result<T, E> {
+    fn at(self, path: impl Into<PathBuf>) -> Result<T, EmbeddedError> {
+        self.map_err(|cause| EmbeddedError::Files { path: path.into(), cause: cause.into() })
+    }
+}
+
+/// A running PostgreSQL, which is started again whenever it dies.
+pub struct Embedded {
+    socket: Socket,
+    stop: CancellationToken,
+    supervisor: JoinHandle<()>,
+}
+
+impl Embedded {
+    /// Returns once it accepts connections, however the last run ended.
+    pub async fn start(data_dir: DataDir) -> Result<Self, EmbeddedError> {
+        let cluster = Cluster::open_or_create(data_dir).await?;
+        let postmaster = cluster.start().await?;
+        let (socket, stop) = (cluster.socket()?, CancellationToken::new());
+        Ok(Self { socket, supervisor: tokio::spawn(supervise(cluster, postmaster, stop.clone())), stop })
+    }
+
+    pub fn connect_options(&self) -> PgConnectOptions {
+        self.socket.connect_options()
+    }
+
+    pub async fn stop(self) {
+        self.stop.cancel();
+        let _ = self.supervisor.await;
+    }
+}
+
+async fn supervise(cluster: Cluster, mut postmaster: Child, stop: CancellationToken) {
+    while let Some(exit) = stop.run_until_cancelled(postmaster.wait()).await {
+        tracing::warn!(?exit, "the embedded PostgreSQL ended; starting it again");
+        match cluster.start().await {
+            Ok(restarted) => postmaster = restarted,
+            Err(error) => {
+                tracing::error!(%error);
+                sleep(RESTART_PAUSE).await;
+            }
+        }
+    }
+    cluster::shut_down(postmaster).await;
+}

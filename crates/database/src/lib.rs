@@ -1,0 +1,21 @@
+//! Gets a PostgreSQL running, migrated and connected, and keeps secrets unreadable in it.
+//!
+//! No call here waits on the database without a limit. Nothing here knows what the tables mean.
+
+mod batcher;
+mod connect;
+mod embedded;
+mod error;
+mod link;
+mod migrate;
+mod probe;
+mod sealer;
+
+pub use batcher::{Batcher, Statement};
+pub use connect::Database;
+pub use embedded::{DataDir, Embedded, EmbeddedError, Socket};
+pub use error::{is_transient, violates};
+pub use link::Link;
+pub use migrate::{PrepareError, prepare};
+pub use probe::Probe;
+pub use sealer::{MasterKeys, Place, SealError, Sealer};
