@@ -1,0 +1,211 @@
+//! Who may call a handler, as the type of its first argument. Being first, its refusal comes before any other.
+
+use std::{
+    future::{Ready, ready},
+    net::IpAddr,
+    ops::Deref,
+};
+
+use actix_web::{
+    FromRequest, HttpMessage, HttpRequest,
+    dev::Payload,
+    http::{Method, header},
+    web,
+};
+use domain::{AccountId, AccountScope, SessionId, Timestamp};
+use sqlx::{Postgres, pool::PoolConnection};
+use tenant_config::{
+    Installation,
+    accounts::Account,
+    api_keys::Role,
+    audit::{self, Act},
+    people::users::User,
+};
+
+use crate::{
+    Api,
+    authenticate::{self, ACCOUNT_HEADER, Credential, Tenancy},
+    change::Change,
+    error::{ApiError, Result},
+};
+
+pub(crate) type Connection = PoolConnection<Postgres>;
+
+/// Anyone, with or without a credential.
+pub(crate) struct Call {
+    pub(crate) api: web::Data<Api>,
+    pub(crate) request: HttpRequest,
+    pub(crate) credential: Credential,
+}
+
+pub(crate) struct Operator(Call);
+
+/// A user, about their own affairs.
+pub(crate) struct SignedIn {
+    call: Call,
+    pub(crate) user: User,
+    pub(crate) session: SessionId,
+}
+
+/// Someone with at least the given role in an account.
+pub(crate) struct Tenant<const ROLE: u8> {
+    call: Call,
+    pub(crate) scope: AccountScope,
+    pub(crate) role: Role,
+    pub(crate) account: Account,
+}
+
+pub(crate) type Viewer = Tenant<{ Role::Viewer as u8 }>;
+pub(crate) type Developer = Tenant<{ Role::Developer as u8 }>;
+pub(crate) type Admin = Tenant<{ Role::Admin as u8 }>;
+
+impl Call {
+    fn of(request: &HttpRequest) -> Result<Self> {
+        Ok(Self {
+            api: request.app_data::<web::Data<Api>>().expect("`configure` adds it").clone(),
+            credential: request.extensions().get().cloned().unwrap_or(Credential::None),
+            request: request.clone(),
+        })
+    }
+
+    pub(crate) fn authenticated(self) -> Result<Self> {
+        match self.credential {
+            Credential::None => {
+                Err(ApiError::unauthenticated("Send `Authorization: Bearer` with an API key or an access token."))
+            }
+            Credential::Invalid => Err(ApiError::unauthenticated("The key or token is wrong, expired or revoked.")),
+            _ => Ok(self),
+        }
+    }
+
+    pub(crate) fn installation(&self) -> &Installation {
+        &self.api.parts.installation
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.installation().clock.now()
+    }
+
+    pub(crate) fn address(&self) -> Option<IpAddr> {
+        let forwarded_for = self.request.headers().get_all(header::X_FORWARDED_FOR).map(|line| line.as_bytes());
+        self.request.peer_addr().map(|peer| self.api.parts.proxies.client(peer.ip(), forwarded_for))
+    }
+
+    pub(crate) async fn db(&self) -> Result<Connection> {
+        Ok(self.api.parts.database.pool().acquire().await?)
+    }
+
+    pub(crate) async fn begin(&self) -> Result<Change<'_>> {
+        Change::begin(self, None).await
+    }
+
+    /// A connection for reading an account. If the reader is an operator, the account's audit log says so.
+    pub(crate) async fn look_into(&self, scope: AccountScope) -> Result<Connection> {
+        let mut db = self.db().await?;
+        if self.credential.is_operator() {
+            let act = Act::new("account.viewed", self.request.path().chars().take(200).collect::<String>());
+            audit::record(&mut db, Some(scope), &self.credential.actor(), self.address(), &act, self.now()).await?;
+        }
+        Ok(db)
+    }
+}
+
+impl Operator {
+    fn of(request: &HttpRequest) -> Result<Self> {
+        let call = Call::of(request)?.authenticated()?;
+        if call.credential.is_operator() {
+            Ok(Self(call))
+        } else {
+            Err(ApiError::forbidden("Only an operator may do this."))
+        }
+    }
+
+    pub(crate) fn scope_of(&self, account: AccountId) -> AccountScope {
+        authenticate::as_operator(account).0
+    }
+}
+
+impl SignedIn {
+    fn of(request: &HttpRequest) -> Result<Self> {
+        let call = Call::of(request)?.authenticated()?;
+        match call.credential.clone() {
+            Credential::Session(user, session) => Ok(Self { call, user, session }),
+            _ => Err(ApiError::forbidden("This is for a user who has signed in, not for a key.")),
+        }
+    }
+}
+
+impl<const ROLE: u8> Tenant<ROLE> {
+    fn of(request: &HttpRequest) -> Result<Self> {
+        let call = Call::of(request)?.authenticated()?;
+        let (scope, role, account) = match request.extensions().get().cloned().unwrap_or(Tenancy::NotNamed) {
+            Tenancy::Found(scope, role, account) => (scope, role, *account),
+            Tenancy::NotFound => return Err(ApiError::not_found("account")),
+            Tenancy::NotNamed => {
+                return Err(ApiError::new(
+                    400,
+                    "account_required",
+                    format!("Name the account with `{ACCOUNT_HEADER}: acct_…`."),
+                ));
+            }
+        };
+        if (role as u8) < ROLE {
+            return Err(ApiError::forbidden(format!("A {role} may not do this. Ask an admin of the account.")));
+        }
+        if !call.credential.is_operator() {
+            if account.suspended && request.method() != Method::GET {
+                let detail =
+                    "The account is suspended, so nothing can be changed. Its events are kept. Ask the operator.";
+                return Err(ApiError::new(403, "account_suspended", detail));
+            }
+            if let Some(rate) = account.limits.api_rate {
+                let detail = || format!("The plan \"{}\" has an api_rate of {rate}.", account.plan);
+                call.api.rates.spend(scope, rate).map_err(|wait| ApiError::rate_limited(detail(), wait))?;
+            }
+        }
+        Ok(Self { call, scope, role, account })
+    }
+
+    pub(crate) async fn db(&self) -> Result<Connection> {
+        self.call.look_into(self.scope).await
+    }
+
+    pub(crate) async fn begin(&self) -> Result<Change<'_>> {
+        Change::begin(&self.call, Some(self.scope)).await
+    }
+
+    pub(crate) async fn begin_unrepeatable(&self) -> Result<Change<'_>> {
+        Change::begin_unrepeatable(&self.call, Some(self.scope)).await
+    }
+
+    /// For a filter that operators use to choose an account.
+    pub(crate) fn must_be(&self, account: Option<AccountId>) -> Result<()> {
+        if account.is_none_or(|id| id == self.account.id) { Ok(()) } else { Err(ApiError::not_found("account")) }
+    }
+}
+
+macro_rules! access {
+    ($type:ty $(, $call:tt $(, $role:ident)?)?) => {
+        impl$($(<const $role: u8>)?)? FromRequest for $type {
+            type Error = ApiError;
+            type Future = Ready<Result<Self>>;
+
+            fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+                ready(Self::of(request))
+            }
+        }
+
+        $(impl$(<const $role: u8>)? Deref for $type {
+            type Target = Call;
+
+            fn deref(&self) -> &Call {
+                &self.$call
+            }
+        })?
+    };
+}
+
+access!(Call);
+access!(Operator, 0);
+access!(SignedIn, call);
+access!(Tenant<ROLE>, call, ROLE);

@@ -1,0 +1,164 @@
+//! Finds out who is calling, and for which account, before any handler runs. Nothing is cached, so a credential
+//! that has been taken away fails at once on every node.
+
+use std::time::Duration;
+
+use actix_web::{
+    HttpMessage, HttpRequest,
+    body::BoxBody,
+    dev::{ServiceRequest, ServiceResponse},
+    http::header::{self, HeaderValue},
+    middleware::Next,
+    web,
+};
+use domain::{AccountId, AccountScope, SessionId, text};
+use sqlx::PgConnection;
+use tenant_config::{
+    accounts::{self, Account},
+    api_keys::{self, ApiKey, Role},
+    audit::{Actor, ActorKind},
+    people::{members, sessions, users::User},
+};
+use tokio::time::timeout;
+use uuid::Uuid;
+
+use crate::{
+    Api,
+    error::{ApiError, Result},
+    input::RawBody,
+    tokens::Use,
+};
+
+pub(crate) const ACCOUNT_HEADER: &str = "Hookstead-Account";
+
+/// Longer than any statement, long poll or test event may take.
+const REQUEST_LIMIT: Duration = Duration::from_secs(45);
+
+#[derive(Clone)]
+pub(crate) enum Credential {
+    None,
+    /// An `Authorization` header that opens nothing.
+    Invalid,
+    OperatorKey,
+    ApiKey(ApiKey),
+    Session(User, SessionId),
+}
+
+/// The account that a request is for.
+#[derive(Clone)]
+pub(crate) enum Tenancy {
+    NotNamed,
+    /// It does not exist, or is not the caller's.
+    NotFound,
+    Found(AccountScope, Role, Box<Account>),
+}
+
+impl Credential {
+    pub(crate) fn is_operator(&self) -> bool {
+        matches!(self, Self::OperatorKey | Self::Session(User { operator: true, .. }, _))
+    }
+
+    pub(crate) fn id(&self) -> Option<Uuid> {
+        match self {
+            Self::ApiKey(key) => Some(key.id.uuid()),
+            Self::Session(user, _) => Some(user.id.uuid()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn actor(&self) -> Actor {
+        match self {
+            Self::None | Self::Invalid => Actor { kind: ActorKind::Visitor, id: None, name: None },
+            Self::OperatorKey => Actor { kind: ActorKind::Operator, id: None, name: Some("operator key".to_owned()) },
+            Self::ApiKey(key) => {
+                Actor { kind: ActorKind::ApiKey, id: Some(key.id.to_string()), name: Some(key.name.to_string()) }
+            }
+            Self::Session(user, _) => user.as_actor(),
+        }
+    }
+}
+
+pub(crate) async fn authenticate(
+    api: web::Data<Api>,
+    payload: web::Payload,
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let too_slow =
+        |_| ApiError::unavailable("The request took too long. Look at whether it took effect, then try again.");
+    let prepare = async {
+        let (credential, tenancy) =
+            timeout(REQUEST_LIMIT, identify(&api, request.request())).await.map_err(too_slow)??;
+        Ok::<_, ApiError>((credential, tenancy, RawBody::read(payload).await?))
+    };
+    let mut response = match prepare.await {
+        Err(error) => request.error_response(error),
+        Ok((credential, tenancy, body)) => {
+            request.extensions_mut().insert(credential);
+            request.extensions_mut().insert(tenancy);
+            request.extensions_mut().insert(body);
+            timeout(REQUEST_LIMIT, next.call(request)).await.map_err(too_slow)??
+        }
+    };
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    Ok(response)
+}
+
+async fn identify(api: &Api, request: &HttpRequest) -> Result<(Credential, Tenancy)> {
+    let Some(authorization) = request.headers().get(header::AUTHORIZATION) else {
+        return Ok((Credential::None, Tenancy::NotNamed));
+    };
+    let invalid = Ok((Credential::Invalid, Tenancy::NotNamed));
+    let Some(token) = bearer_token(authorization) else { return invalid };
+    let named = request.headers().get(ACCOUNT_HEADER).map(|id| id.to_str().ok()?.parse::<AccountId>().ok());
+    let (pool, now) = (api.parts.database.pool(), api.parts.installation.clock.now());
+
+    // A hash compares in constant time.
+    if api
+        .parts
+        .operator_key
+        .as_ref()
+        .is_some_and(|key| blake3::hash(key.expose().as_bytes()) == blake3::hash(token.as_bytes()))
+    {
+        let Some(named) = named else { return Ok((Credential::OperatorKey, Tenancy::NotNamed)) };
+        Ok((Credential::OperatorKey, enter(&mut *pool.acquire().await?, named.map(as_operator)).await?))
+    } else if token.starts_with(api_keys::PREFIX) {
+        let db = &mut *pool.acquire().await?;
+        let Some((scope, key)) = api_keys::authenticate(db, token, now).await? else { return invalid };
+        let own = Some((scope, key.role)).filter(|_| named.is_none_or(|named| named == Some(scope.account_id())));
+        Ok((Credential::ApiKey(key), enter(db, own).await?))
+    } else if let Some(grant) = api.tokens.read(Use::Access, token, now) {
+        let db = &mut *pool.acquire().await?;
+        let Some(user) = sessions::user_of(db, grant.session, now).await? else { return invalid };
+        let tenancy = match named {
+            None => Tenancy::NotNamed,
+            Some(named) if user.operator => enter(db, named.map(as_operator)).await?,
+            Some(named) => {
+                let own = members::accounts_of(db, user.id).await?.into_iter().find(|(_, it)| Some(it.id) == named);
+                enter(db, own.map(|(scope, membership)| (scope, membership.role))).await?
+            }
+        };
+        Ok((Credential::Session(user, grant.session), tenancy))
+    } else {
+        invalid
+    }
+}
+
+fn bearer_token(authorization: &HeaderValue) -> Option<&str> {
+    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| text::trim(token))
+}
+
+#[expect(clippy::disallowed_methods, reason = "an operator may act for any account")]
+pub(crate) fn as_operator(account: AccountId) -> (AccountScope, Role) {
+    (AccountScope::vouch_for(account), Role::Admin)
+}
+
+async fn enter(db: &mut PgConnection, allowed: Option<(AccountScope, Role)>) -> Result<Tenancy> {
+    let Some((scope, role)) = allowed else { return Ok(Tenancy::NotFound) };
+    match accounts::get(db, scope).await {
+        Err(tenant_config::ConfigError::NotFound(_)) => Ok(Tenancy::NotFound),
+        account => Ok(Tenancy::Found(scope, role, Box::new(account?))),
+    }
+}

@@ -1,0 +1,152 @@
+use std::ops::{Deref, DerefMut};
+
+use actix_web::{
+    HttpResponse,
+    http::{Method, StatusCode, header::ContentType},
+};
+use domain::{AccountScope, DestinationId, UserId};
+use serde::Serialize;
+use sqlx::{PgConnection, Postgres, Transaction};
+use tenant_config::{
+    audit::{self, Act, Actor},
+    idempotency::{self, Claim},
+    people::{members, users::User},
+};
+
+use crate::{
+    access::Call,
+    error::{ApiError, Reply, Result},
+    input::RawBody,
+};
+
+pub(crate) const IDEMPOTENCY_HEADER: &str = "Idempotency-Key";
+const LONGEST_KEY: usize = 255;
+
+/// A transaction that cannot commit without an audit entry, and that stores its reply if the caller asked.
+pub(crate) struct Change<'a> {
+    call: &'a Call,
+    tx: Transaction<'static, Postgres>,
+    claim: Option<Claim>,
+    actor: Actor,
+    /// Whose logs get the entry. With none, only operators see it.
+    accounts: Vec<AccountScope>,
+    settles: bool,
+    wakes: Option<DestinationId>,
+}
+
+impl<'a> Change<'a> {
+    pub(crate) async fn begin(call: &'a Call, scope: Option<AccountScope>) -> Result<Self> {
+        let claim = claim_of(call, scope)?;
+        let mut change = Self::begin_unrepeatable(call, scope).await?;
+        if let Some(claim) = &claim
+            && let Some(reply) = claim.take(&mut change, call.installation()).await?
+        {
+            // Not left to the drop, or the next repeat could find the key still held.
+            change.tx.rollback().await?;
+            return Err(ApiError::AlreadyDone(reply));
+        }
+        Ok(Self { claim, ..change })
+    }
+
+    /// Ignores `Idempotency-Key`.
+    pub(crate) async fn begin_unrepeatable(call: &'a Call, scope: Option<AccountScope>) -> Result<Self> {
+        let (tx, actor) = (call.api.parts.database.pool().begin().await?, call.credential.actor());
+        Ok(Self { call, tx, claim: None, actor, accounts: scope.into_iter().collect(), settles: false, wakes: None })
+    }
+
+    /// For what a user does to their own credentials.
+    pub(crate) async fn by_user(self, user: &User) -> Result<Self> {
+        Self { actor: user.as_actor(), ..self }.concerning_user(user.id).await
+    }
+
+    /// What happens to a user's credentials matters to each account that they belong to.
+    pub(crate) async fn concerning_user(mut self, user: UserId) -> Result<Self> {
+        let accounts = members::accounts_of(&mut self, user).await?;
+        Ok(self.concerning(accounts.into_iter().map(|(scope, _)| scope)))
+    }
+
+    pub(crate) fn concerning(self, accounts: impl IntoIterator<Item = AccountScope>) -> Self {
+        Self { accounts: accounts.into_iter().collect(), ..self }
+    }
+
+    /// Holds the reply back until no lane can start a request under the configuration from before.
+    pub(crate) fn settling(self) -> Self {
+        Self { settles: true, ..self }
+    }
+
+    pub(crate) fn waking(self, lane: DestinationId) -> Self {
+        Self { wakes: Some(lane), ..self }
+    }
+
+    pub(crate) async fn ok(self, act: Act, body: &impl Serialize) -> Reply {
+        self.reply(act, StatusCode::OK, body).await
+    }
+
+    pub(crate) async fn created(self, act: Act, body: &impl Serialize) -> Reply {
+        self.reply(act, StatusCode::CREATED, body).await
+    }
+
+    pub(crate) async fn accepted(self, act: Act, body: &impl Serialize) -> Reply {
+        self.reply(act, StatusCode::ACCEPTED, body).await
+    }
+
+    pub(crate) async fn no_content(self, act: Act) -> Reply {
+        self.commit(act, StatusCode::NO_CONTENT, String::new()).await?;
+        Ok(HttpResponse::NoContent().finish())
+    }
+
+    async fn reply(self, act: Act, status: StatusCode, body: &impl Serialize) -> Reply {
+        let body = serde_json::to_string(body).expect("a reply is plain data");
+        self.commit(act, status, body.clone()).await?;
+        Ok(HttpResponse::build(status).content_type(ContentType::json()).body(body))
+    }
+
+    async fn commit(mut self, act: Act, status: StatusCode, body: String) -> Result<()> {
+        let call = self.call;
+        let logs = self.accounts.iter().copied().map(Some).chain(self.accounts.is_empty().then_some(None));
+        for account in logs {
+            audit::record(&mut self.tx, account, &self.actor, call.address(), &act, call.now()).await?;
+        }
+        if let Some(claim) = &self.claim {
+            claim.keep(&mut self.tx, call.installation(), idempotency::Reply { status: status.as_u16(), body }).await?;
+        }
+        self.tx.commit().await?;
+        call.api.parts.wakeups.hint(self.wakes);
+        if self.settles {
+            tokio::time::sleep(delivery::SETTLING_TIME).await;
+        }
+        Ok(())
+    }
+}
+
+/// Only for a caller with a credential, since a stranger could otherwise guess at another's reply.
+fn claim_of(call: &Call, scope: Option<AccountScope>) -> Result<Option<Claim>> {
+    let request = &call.request;
+    let Some(key) = request.headers().get(IDEMPOTENCY_HEADER).filter(|_| request.method() == Method::POST) else {
+        return Ok(None);
+    };
+    if !(1..=LONGEST_KEY).contains(&key.len()) {
+        return Err(ApiError::invalid(IDEMPOTENCY_HEADER, format!("must have 1 to {LONGEST_KEY} bytes")));
+    }
+    let credential = match call.credential.id() {
+        Some(id) => id.to_string(),
+        None if call.credential.is_operator() => "operator".to_owned(),
+        None => return Ok(None),
+    };
+    let account = scope.map(AccountScope::account_id);
+    Ok(Some(Claim::new(&credential, account, request.path(), key.as_bytes(), &RawBody::of(request).0)))
+}
+
+impl Deref for Change<'_> {
+    type Target = PgConnection;
+
+    fn deref(&self) -> &PgConnection {
+        &self.tx
+    }
+}
+
+impl DerefMut for Change<'_> {
+    fn deref_mut(&mut self) -> &mut PgConnection {
+        &mut self.tx
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns a request's body, query and path into checked types, or into an error that names the field.
+
+use std::{
+    fmt::Display,
+    future::{Ready, ready},
+    str::FromStr,
+    time::Duration,
+};
+
+use actix_web::{FromRequest, HttpMessage, HttpRequest, dev::Payload, web};
+use domain::Paging;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::time::timeout;
+
+use crate::error::{ApiError, Result};
+
+const LARGEST_BODY: usize = 1 << 20;
+const BODY_LIMIT: Duration = Duration::from_secs(10);
+const LONGEST_FIELD_NAME: usize = 200;
+
+/// The request's body, which is read before any handler runs.
+#[derive(Clone, Default)]
+pub(crate) struct RawBody(pub(crate) web::Bytes);
+
+impl RawBody {
+    pub(crate) async fn read(payload: web::Payload) -> Result<Self> {
+        match timeout(BODY_LIMIT, payload.to_bytes_limited(LARGEST_BODY)).await {
+            Ok(Ok(Ok(bytes))) => Ok(Self(bytes)),
+            Ok(Ok(Err(_))) => Err(ApiError::new(400, "broken_body", "The body was cut off. Send it again.")),
+            Ok(Err(_)) => Err(ApiError::new(413, "too_large", "A request's body may be at most 1 MiB.")),
+            Err(_) => Err(ApiError::new(408, "too_slow", "The body did not arrive within 10 s. Send it again.")),
+        }
+    }
+
+    pub(crate) fn of(request: &HttpRequest) -> Self {
+        request.extensions().get().cloned().unwrap_or_default()
+    }
+}
+
+/// A JSON object, whatever the content type says. An empty body is an empty object.
+pub(crate) struct Body<T>(pub(crate) T);
+
+/// A query that has only the parameters of `T`.
+pub(crate) struct Query<T>(pub(crate) T);
+
+/// A list's query: its filter and its paging.
+pub(crate) struct Listing<T>(pub(crate) T, pub(crate) Paging);
+
+/// The query of a list that has no filter.
+pub(crate) struct Paged(pub(crate) Paging);
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoFilter {}
+
+/// The path's one parameter. What cannot be an id is a 404, like an id that is not there.
+pub(crate) struct Id<T>(pub(crate) T);
+
+macro_rules! extractor {
+    ($type:ident, $bound:path, |$request:ident| $extract:expr) => {
+        impl<T: $bound> FromRequest for $type<T> {
+            type Error = ApiError;
+            type Future = Ready<Result<Self>>;
+
+            fn from_request($request: &HttpRequest, _: &mut Payload) -> Self::Future {
+                ready($extract)
+            }
+        }
+    };
+}
+
+extractor!(Body, DeserializeOwned, |request| from_json(&RawBody::of(request).0).map(Self));
+extractor!(Query, DeserializeOwned, |request| from_query(request.query_string(), |_| true).map(Self));
+extractor!(Listing, DeserializeOwned, |request| {
+    let (query, is_paging) = (request.query_string(), |name: &str| Paging::PARAMETERS.contains(&name));
+    from_query(query, |name| !is_paging(name)).and_then(|filter| Ok(Self(filter, from_query(query, is_paging)?)))
+});
+extractor!(Id, FromStr, |request| {
+    let typed = request.match_info().iter().next().map_or("", |(_, typed)| typed);
+    typed.parse().map(Self).map_err(|_| ApiError::not_found("resource"))
+});
+
+impl FromRequest for Paged {
+    type Error = ApiError;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        ready(Listing::<NoFilter>::from_request(request, payload).into_inner().map(|Listing(_, paging)| Self(paging)))
+    }
+}
+
+fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii();
+    let body = if body.is_empty() { b"{}" } else { body };
+    // As a whole first, so that broken JSON is never reported as a wrong field.
+    let value: Value = serde_json::from_slice(body)
+        .map_err(|error| ApiError::new(400, "invalid_json", format!("The body is not JSON in UTF-8: {error}.")))?;
+    if !value.is_object() {
+        return Err(ApiError::invalid("body", "must be a JSON object"));
+    }
+    if let Some(path) = path_to_nul(&value) {
+        return Err(ApiError::invalid(&clip(path.trim_start_matches('.')), "must not hold a NUL character"));
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(body)).map_err(explain)
+}
+
+/// PostgreSQL's text cannot hold one.
+fn path_to_nul(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => text.contains('\0').then(String::new),
+        Value::Array(items) => {
+            items.iter().enumerate().find_map(|(at, item)| Some(format!("[{at}]{}", path_to_nul(item)?)))
+        }
+        Value::Object(fields) => fields.iter().find_map(|(name, field)| {
+            let below = if name.contains('\0') { String::new() } else { path_to_nul(field)? };
+            Some(format!(".{name}{below}"))
+        }),
+        _ => None,
+    }
+}
+
+pub(crate) fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
+    serde_path_to_error::deserialize(value).map_err(explain)
+}
+
+/// An empty parameter, as a form sends for a field that was left blank, counts as absent.
+fn from_query<T: DeserializeOwned>(query: &str, wanted: impl Fn(&str) -> bool) -> Result<T> {
+    let pairs: Vec<(String, String)> = serde_urlencoded::from_str(query).unwrap_or_default();
+    let pairs: Vec<_> = pairs.into_iter().filter(|(name, value)| wanted(name) && !value.is_empty()).collect();
+    let query = serde_urlencoded::to_string(pairs).unwrap_or_default();
+    let parameters = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    serde_path_to_error::deserialize(parameters).map_err(explain)
+}
+
+/// Serde's own words name Rust's types, and quote the value, which may be a secret.
+fn explain<E: Display>(error: serde_path_to_error::Error<E>) -> ApiError {
+    let (path, text) = (error.path().to_string(), error.inner().to_string());
+    let text = text.rsplit_once(" at line ").map_or(text.as_str(), |(text, _)| text);
+    let below = |prefix: &str| {
+        let name = text.strip_prefix(prefix)?.trim_matches([' ', '`']);
+        Some(if path == "." { name.to_owned() } else { format!("{path}.{name}") })
+    };
+    let expected = text.rsplit_once(", expected ").map(|(_, expected)| expected);
+    if let Some(field) = below("missing field") {
+        ApiError::invalid(&field, "is required")
+    } else if let Some(field) = below("duplicate field") {
+        ApiError::invalid(&field, "is given twice")
+    } else if text.starts_with("unknown field") {
+        let hint = expected.map(|expected| format!("; expected {expected}")).unwrap_or_default();
+        ApiError::invalid(&clip(&path), format!("is not a known field{hint}"))
+    } else if let Some(expected) = expected.filter(|_| text.starts_with("invalid ")) {
+        ApiError::invalid(&clip(&path), format!("must be {}", in_plain_words(expected)))
+    } else {
+        ApiError::invalid(&clip(&path), text)
+    }
+}
+
+fn in_plain_words(expected: &str) -> &str {
+    match expected {
+        "f64" => "a number",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        _ if expected.starts_with("struct ") || expected == "a map" => "an object",
+        _ => expected,
+    }
+}
+
+fn clip(name: &str) -> String {
+    name.chars().take(LONGEST_FIELD_NAME).collect()
+}

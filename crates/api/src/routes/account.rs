@@ -1,0 +1,36 @@
+use actix_web::get;
+use chrono::Datelike;
+use serde::Serialize;
+use store::usage::{self, Days, Usage};
+use tenant_config::{accounts::Account, api_keys::Role};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{access::Viewer, error::Reply, routes::ok};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(show);
+}
+
+#[derive(Serialize, ToSchema)]
+struct OwnAccount {
+    #[serde(flatten)]
+    account: Account,
+    /// The caller's.
+    role: Role,
+    /// Of this calendar month, in UTC.
+    usage: Usage,
+    /// Whether `monthly_events` has been passed. Events are still delivered.
+    over_quota: bool,
+}
+
+/// Show the account, its limits and this month's usage
+#[utoipa::path(responses((status = 200, body = OwnAccount)))]
+#[get("/v1/account")]
+async fn show(tenant: Viewer) -> Reply {
+    let today = tenant.now().date_naive();
+    let month = Days { first: today.with_day(1).unwrap_or(today), last: today };
+    let usage: Usage = usage::by_day(&mut *tenant.db().await?, tenant.scope, month).await?.iter().collect();
+    let over_quota = tenant.account.limits.monthly_events.is_some_and(|quota| usage.events.unsigned_abs() > quota);
+    ok(OwnAccount { role: tenant.role, account: tenant.account, usage, over_quota })
+}

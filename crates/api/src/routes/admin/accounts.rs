@@ -1,0 +1,83 @@
+use actix_web::{get, patch, post};
+use domain::{AccountId, Email, Name, Page, Paging, PlanName, Secret};
+use serde::{Deserialize, Serialize};
+use tenant_config::{
+    accounts::{self, Account, AccountChanges, AccountFilter},
+    api_keys::{self, NewApiKey, Role},
+    audit::Act,
+    people::invitations::{self, NewInvitation},
+};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    access::Operator,
+    error::Reply,
+    input::{Body, Id, Listing},
+    routes::invitations::InvitationWithLink,
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(create).service(list).service(show).service(update);
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewAccount {
+    name: Name,
+    /// `business` by default.
+    plan: Option<PlanName>,
+    /// Is invited as an admin.
+    owner_email: Option<Email>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct AccountWithKey {
+    #[serde(flatten)]
+    account: Account,
+    /// An admin's key. Shown this once.
+    api_key: Secret,
+    invitation: Option<InvitationWithLink>,
+}
+
+/// Create an account
+#[utoipa::path(request_body = NewAccount, responses((status = 201, body = AccountWithKey)))]
+#[post("/v1/admin/accounts")]
+async fn create(operator: Operator, Body(new): Body<NewAccount>) -> Reply {
+    let (mut change, now) = (operator.begin().await?, operator.now());
+    let (scope, account) = accounts::create(&mut change, new.name, new.plan, now).await?;
+    let (_, api_key) = api_keys::create(&mut change, scope, NewApiKey::first(), now).await?;
+    let mut invitation = None;
+    if let Some(email) = new.owner_email {
+        let owner = NewInvitation { email, role: Role::Admin };
+        let (sent, link) = invitations::create(&mut change, operator.installation(), scope, owner, None).await?;
+        invitation = Some(InvitationWithLink { invitation: sent, url: link.url });
+    }
+    let act = Act::new("account.created", account.id).after(&account);
+    change.concerning([scope]).created(act, &AccountWithKey { account, api_key, invitation }).await
+}
+
+/// List or search accounts
+#[utoipa::path(params(AccountFilter, Paging), responses((status = 200, body = Page<Account>)))]
+#[get("/v1/admin/accounts")]
+async fn list(operator: Operator, Listing(filter, paging): Listing<AccountFilter>) -> Reply {
+    ok(accounts::list(&mut *operator.db().await?, &filter, paging).await?)
+}
+
+/// Show an account
+#[utoipa::path(params(("id" = AccountId, Path)), responses((status = 200, body = Account)))]
+#[get("/v1/admin/accounts/{id}")]
+async fn show(operator: Operator, Id(id): Id<AccountId>) -> Reply {
+    ok(accounts::get(&mut *operator.db().await?, operator.scope_of(id)).await?)
+}
+
+/// Change an account: move it to another plan, override limits, suspend or resume it
+#[utoipa::path(params(("id" = AccountId, Path)), request_body = AccountChanges, responses((status = 200, body = Account)))]
+#[patch("/v1/admin/accounts/{id}")]
+async fn update(operator: Operator, Id(id): Id<AccountId>, Body(changes): Body<AccountChanges>) -> Reply {
+    let scope = operator.scope_of(id);
+    let mut change = operator.begin().await?.concerning([scope]).settling();
+    let changed = accounts::update(&mut change, scope, changes).await?;
+    change.ok(Act::new("account.updated", id).changing(&changed), &changed.after).await
+}

@@ -1,0 +1,75 @@
+use actix_web::{delete, get, patch, post};
+use domain::{Page, Paging, UserId};
+use tenant_config::{
+    audit::Act,
+    people::{
+        links::{IssuedLink, Link, Purpose},
+        users::{self, User, UserChanges, UserFilter},
+    },
+};
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    access::Operator,
+    error::Reply,
+    input::{Body, Id, Listing},
+    routes::links::ForEmail,
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(list).service(show).service(update).service(remove).service(reset_password).service(invite);
+}
+
+/// List or search users
+#[utoipa::path(params(UserFilter, Paging), responses((status = 200, body = Page<User>)))]
+#[get("/v1/admin/users")]
+async fn list(operator: Operator, Listing(filter, paging): Listing<UserFilter>) -> Reply {
+    ok(users::list(&mut *operator.db().await?, &filter, paging).await?)
+}
+
+/// Show a user
+#[utoipa::path(params(("id" = UserId, Path)), responses((status = 200, body = User)))]
+#[get("/v1/admin/users/{id}")]
+async fn show(operator: Operator, Id(id): Id<UserId>) -> Reply {
+    ok(users::get(&mut *operator.db().await?, id).await?)
+}
+
+/// Change a user
+#[utoipa::path(params(("id" = UserId, Path)), request_body = UserChanges, responses((status = 200, body = User)))]
+#[patch("/v1/admin/users/{id}")]
+async fn update(operator: Operator, Id(id): Id<UserId>, Body(changes): Body<UserChanges>) -> Reply {
+    let mut change = operator.begin().await?.concerning_user(id).await?;
+    let changed = users::update(&mut change, id, changes).await?;
+    change.ok(Act::new("user.updated", id).changing(&changed), &changed.after).await
+}
+
+/// Delete a user
+///
+/// Not the last operator, nor an account's last admin.
+#[utoipa::path(params(("id" = UserId, Path)), responses((status = 204)))]
+#[delete("/v1/admin/users/{id}")]
+async fn remove(operator: Operator, Id(id): Id<UserId>) -> Reply {
+    let mut change = operator.begin().await?.concerning_user(id).await?;
+    let user = users::delete(&mut change, id).await?;
+    change.no_content(Act::new("user.deleted", id).before(&user)).await
+}
+
+/// Make a link that resets a user's password
+#[utoipa::path(params(("id" = UserId, Path)), responses((status = 201, body = IssuedLink)))]
+#[post("/v1/admin/users/{id}/password-reset")]
+async fn reset_password(operator: Operator, Id(id): Id<UserId>) -> Reply {
+    let mut change = operator.begin().await?.concerning_user(id).await?;
+    let link = Link::new(Purpose::PasswordReset, Some(users::get(&mut change, id).await?.email));
+    let (_, issued) = link.issue(&mut change, operator.installation(), operator.credential.id()).await?;
+    change.created(Act::new("user.password_reset_requested", id), &issued).await
+}
+
+/// Invite someone to be an operator
+#[utoipa::path(request_body = ForEmail, responses((status = 201, body = IssuedLink)))]
+#[post("/v1/admin/invitations")]
+async fn invite(operator: Operator, Body(ForEmail { email }): Body<ForEmail>) -> Reply {
+    let (mut change, link) = (operator.begin().await?, Link::new(Purpose::Operator, Some(email.clone())));
+    let (_, issued) = link.issue(&mut change, operator.installation(), operator.credential.id()).await?;
+    change.created(Act::new("operator.invited", email), &issued).await
+}

@@ -1,0 +1,106 @@
+use actix_web::{get, post};
+use domain::{AccountScope, DeliveryId, Page, Paging, Timestamp};
+use serde::Serialize;
+use sqlx::PgConnection;
+use store::{
+    attempts::{self, Attempt, AttemptError},
+    deliveries::{self, Delivery, DeliveryFilter},
+    events,
+    queue::Trigger,
+};
+use tenant_config::{api_keys::Role, audit::Act, destinations};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    access::{Developer, Viewer},
+    error::{ApiError, Reply, Result},
+    input::{Id, Listing, Paged},
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(list).service(show).service(list_attempts).service(retry);
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Attempt)]
+pub(super) struct ShownAttempt {
+    /// From 1.
+    number: i32,
+    trigger: Trigger,
+    started_at: Timestamp,
+    duration_ms: i32,
+    response_status: Option<i32>,
+    /// Its first 1,024 bytes, as text. Null for a viewer.
+    response_body: Option<String>,
+    error: Option<AttemptError>,
+    /// The error in plain words.
+    error_detail: Option<&'static str>,
+}
+
+impl ShownAttempt {
+    pub(super) fn new(attempt: Attempt, role: Role) -> Self {
+        let body = attempt.response_body.filter(|_| role > Role::Viewer);
+        Self {
+            number: attempt.number,
+            trigger: attempt.trigger,
+            started_at: attempt.started_at,
+            duration_ms: attempt.duration_ms,
+            response_status: attempt.response_status,
+            response_body: body.map(|body| String::from_utf8_lossy(&body).into_owned()),
+            error: attempt.error,
+            error_detail: attempt.error.map(AttemptError::explanation),
+        }
+    }
+}
+
+async fn find(db: &mut PgConnection, scope: AccountScope, id: DeliveryId) -> Result<Delivery> {
+    deliveries::find(db, scope, id).await?.ok_or(ApiError::not_found("delivery"))
+}
+
+/// List deliveries
+#[utoipa::path(params(DeliveryFilter, Paging), responses((status = 200, body = Page<Delivery>)))]
+#[get("/v1/deliveries")]
+async fn list(tenant: Viewer, Listing(filter, paging): Listing<DeliveryFilter>) -> Reply {
+    let db = &mut *tenant.db().await?;
+    if let Some(event) = filter.event_id {
+        events::find(db, tenant.scope, event).await?.ok_or(ApiError::not_found("event"))?;
+    }
+    if let Some(destination) = filter.destination_id {
+        destinations::is_deleted(db, tenant.scope, destination).await?;
+    }
+    ok(deliveries::list(db, tenant.scope, &filter, paging).await?)
+}
+
+/// Show a delivery
+#[utoipa::path(params(("id" = DeliveryId, Path)), responses((status = 200, body = Delivery)))]
+#[get("/v1/deliveries/{id}")]
+async fn show(tenant: Viewer, Id(id): Id<DeliveryId>) -> Reply {
+    ok(find(&mut *tenant.db().await?, tenant.scope, id).await?)
+}
+
+/// List a delivery's attempts
+#[utoipa::path(params(("id" = DeliveryId, Path), Paging), responses((status = 200, body = Page<ShownAttempt>)))]
+#[get("/v1/deliveries/{id}/attempts")]
+async fn list_attempts(tenant: Viewer, Id(id): Id<DeliveryId>, Paged(paging): Paged) -> Reply {
+    let db = &mut *tenant.db().await?;
+    find(db, tenant.scope, id).await?;
+    ok(attempts::list(db, tenant.scope, id, paging).await?.map(|attempt| ShownAttempt::new(attempt, tenant.role)))
+}
+
+/// Retry a delivery now
+///
+/// One that has ended is reopened, with its whole retry schedule ahead of it.
+#[utoipa::path(params(("id" = DeliveryId, Path)), responses((status = 200, body = Delivery)))]
+#[post("/v1/deliveries/{id}/retry")]
+async fn retry(tenant: Developer, Id(id): Id<DeliveryId>) -> Reply {
+    let mut change = tenant.begin().await?;
+    let before = find(&mut change, tenant.scope, id).await?;
+    if destinations::is_deleted(&mut change, tenant.scope, before.destination_id).await? {
+        return Err(ApiError::new(409, "destination_deleted", "Its destination was deleted, so it has nowhere to go."));
+    }
+    deliveries::retry(&mut change, tenant.scope, &before, tenant.now()).await?;
+    let delivery = find(&mut change, tenant.scope, id).await?;
+    change.waking(delivery.destination_id).ok(Act::new("delivery.retried", id), &delivery).await
+}

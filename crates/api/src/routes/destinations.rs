@@ -1,0 +1,157 @@
+use actix_web::{delete, get, patch, post};
+use domain::{DestinationId, DestinationUrl, Page, Paging, Secret};
+use serde::Serialize;
+use std::time::Duration;
+use tenant_config::{
+    api_keys::Role,
+    audit::Act,
+    destinations::{self, Destination, DestinationChanges, NewDestination, Signing, targets},
+    endpoints::signers,
+};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::{deliveries::ShownAttempt, endpoints::Rotation};
+use crate::{
+    access::{Call, Developer, Viewer},
+    error::{ApiError, Reply, Result},
+    input::{Body, Id, Paged},
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config
+        .service(create)
+        .service(list)
+        .service(show)
+        .service(update)
+        .service(remove)
+        .service(rotate_secret)
+        .service(send_test);
+}
+
+#[derive(Serialize, ToSchema)]
+struct DestinationWithSecret {
+    #[serde(flatten)]
+    destination: Destination,
+    /// Verifies `webhook-signature`. Shown this once.
+    secret: Secret,
+}
+
+/// A URL's query may be a secret.
+fn as_seen_by(role: Role, destination: Destination) -> Destination {
+    if role > Role::Viewer { destination } else { Destination { url: destination.url.without_query(), ..destination } }
+}
+
+async fn refuse_if_blocked(call: &Call, url: Option<&DestinationUrl>) -> Result<()> {
+    match url {
+        Some(url) if call.api.parts.client.is_blocked(url).await => Err(ApiError::invalid(
+            "url",
+            "leads to a blocked address: only public ones may be used, unless the operator admits others with --allow-network",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Create a destination
+///
+/// It gets the events that arrive from now on.
+#[utoipa::path(request_body = NewDestination, responses((status = 201, body = DestinationWithSecret)))]
+#[post("/v1/destinations")]
+async fn create(tenant: Developer, Body(new): Body<NewDestination>) -> Reply {
+    refuse_if_blocked(&tenant, new.0.url.as_ref()).await?;
+    let mut change = tenant.begin().await?;
+    let (destination, secret) = destinations::create(&mut change, tenant.installation(), tenant.scope, new).await?;
+    let act = Act::new("destination.created", destination.id).after(&destination);
+    change.created(act, &DestinationWithSecret { destination, secret }).await
+}
+
+/// List destinations
+#[utoipa::path(params(Paging), responses((status = 200, body = Page<Destination>)))]
+#[get("/v1/destinations")]
+async fn list(tenant: Viewer, Paged(paging): Paged) -> Reply {
+    let page = destinations::list(&mut *tenant.db().await?, tenant.installation(), tenant.scope, paging).await?;
+    ok(page.map(|destination| as_seen_by(tenant.role, destination)))
+}
+
+/// Show a destination
+#[utoipa::path(params(("id" = DestinationId, Path)), responses((status = 200, body = Destination)))]
+#[get("/v1/destinations/{id}")]
+async fn show(tenant: Viewer, Id(id): Id<DestinationId>) -> Reply {
+    ok(as_seen_by(
+        tenant.role,
+        destinations::get(&mut *tenant.db().await?, tenant.installation(), tenant.scope, id).await?,
+    ))
+}
+
+/// Change a destination
+///
+/// The change applies to the deliveries that are waiting too.
+#[utoipa::path(
+    params(("id" = DestinationId, Path)),
+    request_body = DestinationChanges,
+    responses((status = 200, body = Destination))
+)]
+#[patch("/v1/destinations/{id}")]
+async fn update(tenant: Developer, Id(id): Id<DestinationId>, Body(changes): Body<DestinationChanges>) -> Reply {
+    refuse_if_blocked(&tenant, changes.url.as_ref()).await?;
+    let mut change = tenant.begin().await?.settling().waking(id);
+    let changed = destinations::update(&mut change, tenant.installation(), tenant.scope, id, changes).await?;
+    change.ok(Act::new("destination.updated", id).changing(&changed), &changed.after).await
+}
+
+/// Delete a destination
+///
+/// Its pending deliveries are cancelled.
+#[utoipa::path(params(("id" = DestinationId, Path)), responses((status = 204)))]
+#[delete("/v1/destinations/{id}")]
+async fn remove(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
+    let mut change = tenant.begin().await?.settling().waking(id);
+    let destination = destinations::delete(&mut change, tenant.installation(), tenant.scope, id).await?;
+    change.no_content(Act::new("destination.deleted", id).before(&destination)).await
+}
+
+/// Rotate a destination's secret
+///
+/// During the overlap, each attempt is signed with both secrets.
+#[utoipa::path(
+    params(("id" = DestinationId, Path)),
+    request_body = Rotation,
+    responses((status = 200, body = DestinationWithSecret))
+)]
+#[post("/v1/destinations/{id}/rotate-secret")]
+async fn rotate_secret(tenant: Developer, Id(id): Id<DestinationId>, Body(rotation): Body<Rotation>) -> Reply {
+    let (mut change, overlap) = (tenant.begin().await?.settling(), rotation.overlap.unwrap_or_default());
+    let (destination, secret) =
+        destinations::rotate_secret(&mut change, tenant.installation(), tenant.scope, id, overlap).await?;
+    change.ok(Act::new("destination.secret_rotated", id), &DestinationWithSecret { destination, secret }).await
+}
+
+/// Send a test event
+///
+/// It has the type `hookstead.test` and the header `hookstead-test: true`, and is neither stored nor retried.
+#[utoipa::path(params(("id" = DestinationId, Path)), responses((status = 200, body = ShownAttempt)))]
+#[post("/v1/destinations/{id}/test")]
+async fn send_test(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
+    let (installation, scope) = (tenant.installation(), tenant.scope);
+    let busy = || ApiError::rate_limited("Too many test events are under way.", Duration::from_secs(1));
+    let _slot = tenant.api.outbound_slots.try_take(scope.account_id(), id.uuid(), 1).ok_or_else(busy)?;
+
+    let mut change = tenant.begin_unrepeatable().await?;
+    let destination = destinations::get(&mut change, installation, scope, id).await?;
+    let target = targets::load(&mut change, installation, scope, id).await?;
+    let endpoint = destination.endpoint_ids.filter(|_| target.settings.signing == Signing::Provider);
+    let signer = match endpoint.and_then(|ids| ids.first().copied()) {
+        Some(endpoint) => {
+            signers::load(&mut change, installation, scope, endpoint).await?.map(|signer| (endpoint, signer))
+        }
+        None => None,
+    };
+    change.no_content(Act::new("destination.tested", id)).await?;
+
+    let signer = signer.as_ref().map(|(endpoint, signer)| (*endpoint, signer));
+    ok(ShownAttempt::new(
+        delivery::send_test_event(&tenant.api.parts.client, &target, signer, tenant.now()).await,
+        tenant.role,
+    ))
+}

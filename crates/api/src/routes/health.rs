@@ -1,0 +1,41 @@
+use actix_web::get;
+use actix_web::web;
+use database::Probe;
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    error::{ApiError, Reply},
+    routes::ok,
+};
+
+pub(crate) fn configure(config: &mut ServiceConfig) {
+    config.service(check_alive).service(check_ready);
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    #[schema(example = "ok")]
+    status: &'static str,
+}
+
+/// Whether the process is alive
+#[utoipa::path(security(()), responses((status = 200, body = Health)))]
+#[get("/healthz")]
+async fn check_alive() -> Reply {
+    ok(Health { status: "ok" })
+}
+
+/// Whether it can serve
+///
+/// 503 while the database cannot be written to.
+#[utoipa::path(security(()), responses((status = 200, body = Health)))]
+#[get("/readyz")]
+async fn check_ready(probe: web::Data<Probe>) -> Reply {
+    if probe.is_ready().await {
+        ok(Health { status: "ok" })
+    } else {
+        Err(ApiError::unavailable("The database is not available."))
+    }
+}

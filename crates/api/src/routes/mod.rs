@@ -1,0 +1,52 @@
+//! A module for each resource.
+
+mod account;
+mod admin;
+mod api_keys;
+mod audit_log;
+mod deliveries;
+mod destinations;
+mod endpoints;
+mod events;
+pub(crate) mod health;
+mod invitations;
+mod jobs;
+mod links;
+mod me;
+mod members;
+mod password;
+mod providers;
+mod rejections;
+mod sessions;
+mod usage;
+
+use actix_web::HttpResponse;
+use serde::Serialize;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::error::Reply;
+
+pub(crate) fn configure(config: &mut ServiceConfig) {
+    config
+        .configure(endpoints::configure)
+        .configure(destinations::configure)
+        .configure(events::configure)
+        .configure(deliveries::configure)
+        .configure(rejections::configure)
+        .configure(jobs::configure)
+        .configure(providers::configure)
+        .configure(account::configure)
+        .configure(usage::configure)
+        .configure(audit_log::configure)
+        .configure(api_keys::configure)
+        .configure(members::configure)
+        .configure(invitations::configure)
+        .configure(sessions::configure)
+        .configure(me::configure)
+        .configure(links::configure)
+        .configure(admin::configure);
+}
+
+fn ok(body: impl Serialize) -> Reply {
+    Ok(HttpResponse::Ok().json(body))
+}

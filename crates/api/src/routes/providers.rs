@@ -1,0 +1,20 @@
+use actix_web::get;
+use domain::Page;
+use providers::{Description, Provider};
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{access::Call, error::Reply, routes::ok};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(list);
+}
+
+/// List providers
+///
+/// Each with its dedup key, resend window and set-up steps. All are on one page.
+#[utoipa::path(responses((status = 200, body = Page<Description>)))]
+#[get("/v1/providers")]
+async fn list(call: Call) -> Reply {
+    call.authenticated()?;
+    ok(Page { data: Provider::all().map(Provider::describe).collect(), next_cursor: None })
+}

@@ -1,0 +1,89 @@
+use actix_web::{delete, get, post};
+use domain::{EndpointId, Page, Paging, RejectionId};
+use ingest::RejectionRetry;
+use serde::{Deserialize, Serialize};
+use store::{
+    jobs::Job,
+    rejections::{self, Rejection},
+};
+use tenant_config::{audit::Act, endpoints};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::jobs;
+use crate::{
+    access::{Developer, Viewer},
+    error::{ApiError, Reply},
+    input::{Body, Id, Listing, Query},
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(list).service(retry).service(show).service(clear);
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct RejectionFilter {
+    endpoint_id: Option<EndpointId>,
+}
+
+#[derive(Deserialize, IntoParams, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct OfEndpoint {
+    endpoint_id: EndpointId,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Rejections {
+    #[serde(flatten)]
+    #[schema(inline)]
+    page: Page<Rejection>,
+    /// How many more were not kept, because their endpoint held 10,000 or 128 MiB already.
+    dropped: i64,
+}
+
+/// List requests that failed verification
+#[utoipa::path(params(RejectionFilter, Paging), responses((status = 200, body = Rejections)))]
+#[get("/v1/rejections")]
+async fn list(tenant: Viewer, Listing(filter, paging): Listing<RejectionFilter>) -> Reply {
+    let db = &mut *tenant.db().await?;
+    if let Some(endpoint) = filter.endpoint_id {
+        endpoints::must_have_existed(db, tenant.scope, endpoint).await?;
+    }
+    let page = rejections::list(db, tenant.scope, filter.endpoint_id, paging).await?;
+    ok(Rejections { page, dropped: rejections::count_dropped(db, tenant.scope, filter.endpoint_id).await? })
+}
+
+/// Verify an endpoint's rejections again
+///
+/// They are judged under today's secret, and their timestamps as of their arrival. Those that pass become events.
+#[utoipa::path(request_body = OfEndpoint, responses((status = 202, body = Job)))]
+#[post("/v1/rejections/retry")]
+async fn retry(tenant: Developer, Body(OfEndpoint { endpoint_id }): Body<OfEndpoint>) -> Reply {
+    let mut change = tenant.begin().await?;
+    endpoints::get(&mut change, tenant.installation(), tenant.scope, endpoint_id).await?;
+    let job = jobs::start(&mut change, &tenant, &RejectionRetry { endpoint_id }).await?;
+    change.accepted(Act::new("rejections.retried", endpoint_id).after(&job), &job).await
+}
+
+/// Show a rejection
+#[utoipa::path(params(("id" = RejectionId, Path)), responses((status = 200, body = Rejection)))]
+#[get("/v1/rejections/{id}")]
+async fn show(tenant: Viewer, Id(id): Id<RejectionId>) -> Reply {
+    ok(rejections::find(&mut *tenant.db().await?, tenant.scope, id).await?.ok_or(ApiError::not_found("rejection"))?)
+}
+
+/// Delete an endpoint's rejections
+///
+/// Makes room where junk has filled it.
+#[utoipa::path(params(OfEndpoint), responses((status = 204)))]
+#[delete("/v1/rejections")]
+async fn clear(tenant: Developer, Query(OfEndpoint { endpoint_id }): Query<OfEndpoint>) -> Reply {
+    let mut change = tenant.begin().await?;
+    endpoints::must_have_existed(&mut change, tenant.scope, endpoint_id).await?;
+    rejections::clear(&mut change, tenant.scope, endpoint_id).await?;
+    change.no_content(Act::new("rejections.deleted", endpoint_id)).await
+}

@@ -1,0 +1,88 @@
+use actix_web::http::header;
+use actix_web::{HttpResponse, get};
+use domain::{AccountId, Moment, Page, Span, Timestamp, words};
+use serde::Deserialize;
+use std::fmt::Write;
+use store::usage::{self, DayOfUsage, Days, Usage};
+use utoipa::IntoParams;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    access::{Call, Viewer},
+    error::Reply,
+    input::Query,
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(show);
+}
+
+words! {
+    pub(super) enum Format { Json = "json", Csv = "csv" }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct UsageFilter {
+    /// The first day. By default 31 days before the last.
+    since: Option<Moment>,
+    /// The last day, which is included. By default today.
+    until: Option<Moment>,
+    pub(super) account_id: Option<AccountId>,
+    /// `Accept: text/csv` does the same as `csv`.
+    #[param(inline)]
+    format: Option<Format>,
+}
+
+impl UsageFilter {
+    pub(super) fn days(&self, now: Timestamp) -> Days {
+        let last = self.until.map_or(now, |Moment(time)| time);
+        Days {
+            first: self.since.map_or(last - Span::days(31), |Moment(time)| time).date_naive(),
+            last: last.date_naive(),
+        }
+    }
+
+    pub(super) fn reply(&self, call: &Call, days: Vec<DayOfUsage>) -> Reply {
+        let accepts_csv =
+            call.request.headers().get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/csv"));
+        if self.format.map_or(!accepts_csv, |format| format == Format::Json) {
+            return ok(Page { data: days, next_cursor: None });
+        }
+        let download = header::ContentDisposition::attachment("usage.csv");
+        Ok(HttpResponse::Ok().content_type("text/csv; charset=utf-8").insert_header(download).body(as_csv(&days)))
+    }
+}
+
+fn as_csv(days: &[DayOfUsage]) -> String {
+    let mut csv =
+        String::from("day,account_id,account_name,events,duplicates,rejections,deliveries,attempts,bytes\r\n");
+    for DayOfUsage { account_id, account_name, day, usage } in days {
+        let (name, Usage { events, duplicates, rejections, deliveries, attempts, bytes }) =
+            (as_cell(account_name), usage);
+        let _ = write!(
+            csv,
+            "{day},{account_id},{name},{events},{duplicates},{rejections},{deliveries},{attempts},{bytes}\r\n"
+        );
+    }
+    csv
+}
+
+/// A spreadsheet runs a cell that begins like a formula, even in quotes, unless an apostrophe comes first.
+fn as_cell(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+}
+
+/// Show usage by day
+#[utoipa::path(
+    params(UsageFilter),
+    responses((status = 200, content((Page<DayOfUsage> = "application/json"), (String = "text/csv"))))
+)]
+#[get("/v1/usage")]
+async fn show(tenant: Viewer, Query(filter): Query<UsageFilter>) -> Reply {
+    tenant.must_be(filter.account_id)?;
+    filter.reply(&tenant, usage::by_day(&mut *tenant.db().await?, tenant.scope, filter.days(tenant.now())).await?)
+}

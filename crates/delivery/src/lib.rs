@@ -1,0 +1,29 @@
+//! Relays each event until its receiver has it.
+//!
+//! Work is scheduled by destination. The `scheduler` keeps this node's lease and claims the lanes that have work.
+//! Each `lane` reads its due rows, sends them and records the outcomes; what it sends next is decided in `dispatch`,
+//! which does no I/O. All lanes share the few connections in `node`, where their statements are batched.
+//!
+//! No transaction is open while a request is. Nothing here knows how events arrive.
+
+mod attempt;
+mod dispatch;
+mod lane;
+mod message;
+mod node;
+mod retry;
+mod scheduler;
+mod test_event;
+
+use std::time::Duration;
+
+pub use node::Parts;
+pub use scheduler::run;
+pub use test_event::send_test_event;
+
+/// A lane starts requests only for this long after a round has confirmed its configuration.
+const CONFIRMED_FOR: Duration = Duration::from_millis(100);
+
+/// After this long, no lane starts a request under the configuration from before a change. The margin is for the
+/// round's own way back from the database.
+pub const SETTLING_TIME: Duration = CONFIRMED_FOR.saturating_add(Duration::from_millis(50));

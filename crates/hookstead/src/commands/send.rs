@@ -1,0 +1,76 @@
+use std::{
+    fs,
+    io::{self, Read},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::{Context, anyhow, ensure};
+use domain::{AddressPolicy, Clock, DestinationUrl, Secret};
+use http::{HeaderMap, HeaderName, HeaderValue};
+use outbound::Answer;
+use providers::{Provider, Sample, Verification, Verifier};
+
+use crate::terminal::say;
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+const SHOWN_BYTES: usize = 4096;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// An endpoint's URL, or a handler's
+    url: DestinationUrl,
+
+    /// Whose scheme to sign in, such as stripe
+    #[arg(long)]
+    provider: Provider,
+
+    /// The secret to sign with
+    #[arg(long, env = "HOOKSTEAD_SECRET", hide_env_values = true)]
+    secret: Option<Secret>,
+
+    /// Send this file, or - for standard input, in place of a sample
+    #[arg(long, value_name = "FILE")]
+    body: Option<PathBuf>,
+
+    /// The endpoint's `verification` as JSON, for hmac and token
+    #[arg(long, value_name = "JSON")]
+    verification: Option<String>,
+}
+
+pub(crate) async fn run(options: Options) -> anyhow::Result<()> {
+    let verification = options.verification.as_deref().map(serde_json::from_str::<Verification>).transpose();
+    let verifier =
+        Verifier::new(options.provider, &verification.context("could not read --verification")?.unwrap_or_default())?;
+    ensure!(options.secret.is_some() || !options.provider.needs_secret(), "{} needs --secret", options.provider);
+    let key = options.secret.map(|secret| verifier.key(&secret)).transpose()?;
+    let body = options
+        .body
+        .map(|path| read(&path).with_context(|| format!("could not read {}", path.display())))
+        .transpose()?;
+
+    let answer = post(verifier.sample(&options.url.to_string(), key.as_ref(), body, Clock::default().now())?).await?;
+    say(format!("{} {}", answer.status, String::from_utf8_lossy(&answer.body).trim()));
+    ensure!(answer.status.is_success(), "the event was not accepted");
+    Ok(())
+}
+
+fn read(path: &PathBuf) -> io::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    if path == "-" { io::stdin().read_to_end(&mut body).map(|_| body) } else { fs::read(path) }
+}
+
+pub(crate) async fn post(sample: Sample) -> anyhow::Result<Answer> {
+    let mut headers = HeaderMap::new();
+    for (name, value) in sample.headers {
+        headers.append(HeaderName::try_from(name)?, HeaderValue::try_from(value)?);
+    }
+    let url: DestinationUrl = sample.url.parse()?;
+    let answer = local_client()?.post(&url, headers, sample.body.into(), TIMEOUT, SHOWN_BYTES).await;
+    answer.map_err(|failure| anyhow!("could not post to {url:?}: {failure}"))
+}
+
+/// Whoever runs a command may aim it anywhere that their own machine can reach.
+pub(crate) fn local_client() -> anyhow::Result<outbound::Client> {
+    Ok(outbound::Client::new(AddressPolicy::admitting(vec!["0.0.0.0/0".parse()?, "::/0".parse()?]))?)
+}

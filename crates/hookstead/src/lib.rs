@@ -1,0 +1,33 @@
+//! The command line, and the wiring that makes a node out of the other crates. No rule of the relay lives here.
+
+mod commands;
+pub mod serve;
+mod storage;
+mod terminal;
+
+use clap::Parser;
+
+/// A multi-tenant webhook relay: it verifies each webhook, stores it once, and relays it until your app has it.
+#[derive(Parser)]
+#[command(name = "hookstead", version)]
+pub enum Command {
+    /// Run the relay
+    Serve(Box<serve::Options>),
+    /// Send a correctly signed sample event to an endpoint, or straight to a handler
+    Send(commands::send::Options),
+    /// On the server: create an operator, or reset one who is locked out
+    Operator(commands::operator::Options),
+    /// On the server: seal all secrets under the first master key, while the relay runs
+    Reseal(storage::Options),
+}
+
+impl Command {
+    pub async fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Serve(options) => serve::run(*options).await,
+            Self::Send(options) => commands::send::run(options).await,
+            Self::Operator(options) => commands::operator::run(options).await,
+            Self::Reseal(options) => commands::reseal::run(options).await,
+        }
+    }
+}

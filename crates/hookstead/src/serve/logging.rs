@@ -1,0 +1,21 @@
+use std::io::{self, IsTerminal};
+
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+
+use super::options::LogFormat;
+
+/// Libraries stay at `warn`: below it they print URLs and statements.
+const OUR_CRATES: [&str; 9] =
+    ["alerts", "api", "database", "delivery", "hookstead", "ingest", "retention_policy", "store", "tenant_config"];
+
+pub(super) fn start(level: Level, format: LogFormat) {
+    let is_terminal = io::stderr().is_terminal();
+    let filter = Targets::new().with_default(level.min(Level::WARN)).with_targets(OUR_CRATES.map(|name| (name, level)));
+    let output = fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
+    let log = tracing_subscriber::registry().with(filter);
+    match (format, is_terminal) {
+        (LogFormat::Text, _) | (LogFormat::Auto, true) => log.with(output.with_ansi(is_terminal)).init(),
+        _ => log.with(output.json().flatten_event(true).with_span_list(false)).init(),
+    }
+}

@@ -1,0 +1,73 @@
+//! `hookstead serve`.
+
+mod demo;
+mod logging;
+mod node;
+mod options;
+
+use std::net::{SocketAddr, TcpListener};
+
+use anyhow::Context;
+use domain::Clock;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+pub use options::Options;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::storage::Plan;
+
+pub(crate) async fn run(options: Options) -> anyhow::Result<()> {
+    logging::start(options.log_level, options.log_format);
+    // Each request in flight, in or out, takes a socket, and the usual soft limit is 1,024.
+    if let Ok((_, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, most.min(1 << 20), most);
+    }
+    let stop = stop_on_signal()?;
+    Server::bind(options)?.run(Clock::default(), stop).await
+}
+
+/// A second signal ends the process at once.
+fn stop_on_signal() -> anyhow::Result<CancellationToken> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let stop = CancellationToken::new();
+    let stopper = stop.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+            if stopper.is_cancelled() {
+                std::process::exit(130);
+            }
+            tracing::info!("stopping: finishing what is in flight");
+            stopper.cancel();
+        }
+    });
+    Ok(stop)
+}
+
+/// A node that has its port and its data directory, which are what another process could be in the way of.
+pub struct Server {
+    options: Options,
+    storage: Plan,
+    listener: TcpListener,
+}
+
+impl Server {
+    pub fn bind(options: Options) -> anyhow::Result<Self> {
+        options.check()?;
+        let storage = options.storage.plan()?;
+        let listener = node::listen(&options.listen).with_context(|| {
+            format!("could not listen on {}. Stop what is using it, or choose another with --listen", options.listen)
+        })?;
+        Ok(Self { options, storage, listener })
+    }
+
+    pub fn address(&self) -> std::io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Serves until `stop` is cancelled and what is in flight has finished.
+    pub async fn run(self, clock: Clock, stop: CancellationToken) -> anyhow::Result<()> {
+        let Self { options, storage, listener } = self;
+        storage.start().await?.using(async |storage| node::run(options, storage, listener, clock, stop).await).await
+    }
+}

@@ -1,0 +1,169 @@
+//! Starts the roles that a node was given, and stops them in order.
+
+use std::{
+    io,
+    net::{SocketAddr, TcpListener, ToSocketAddrs},
+    time::Duration,
+};
+
+use actix_web::{App, HttpServer, dev::Server, middleware::from_fn, web::Data};
+use alerts::Mailer;
+use api::Api;
+use database::{Database, Probe};
+use domain::{AddressPolicy, Clock, Email, TrustedProxies};
+use ingest::{Ingest, RejectionRunner};
+use store::{FreshPayloads, Wakeups, jobs};
+use tenant_config::{
+    Installation,
+    people::{
+        links::{Link, Purpose},
+        users,
+    },
+};
+use tokio::{net::TcpSocket, task::JoinSet};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    demo::Demo,
+    options::{Options, Role},
+};
+use crate::{storage::Storage, terminal::say};
+
+const BACKLOG: u32 = 4096;
+/// Longer than a load balancer's usual minute, so that the balancer is the one to close.
+const KEEP_ALIVE: Duration = Duration::from_secs(75);
+const HEAD_LIMIT: Duration = Duration::from_secs(10);
+const DRAIN_SECONDS: u64 = 7;
+const FRESH_PAYLOAD_BYTES: usize = 24 << 20;
+
+pub(super) fn listen(address: &str) -> io::Result<TcpListener> {
+    let address = address.trim().to_socket_addrs()?.min().ok_or(io::ErrorKind::AddrNotAvailable)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)?.into_std()
+}
+
+pub(super) async fn run(
+    options: Options,
+    storage: &Storage,
+    listener: TcpListener,
+    clock: Clock,
+    stop: CancellationToken,
+) -> anyhow::Result<()> {
+    let (database, local_url) = (&storage.database, local_url(listener.local_addr()?));
+    let secret = database::prepare(database, &storage.sealer).await?;
+    let installation = Installation {
+        clock,
+        sealer: storage.sealer.clone(),
+        public_url: options.public_url.clone().unwrap_or_else(|| local_url.clone()),
+        sends_mail: options.smtp_url.is_some(),
+    };
+    let demo = options.demo.then(Demo::bind).transpose()?;
+    let networks = options.allow_network.iter().map(|network| network.0).collect();
+    let client =
+        outbound::Client::new(AddressPolicy::admitting(networks).and_socket(demo.as_ref().map(Demo::address)))?;
+    let (wakeups, proxies) = (Wakeups::default(), TrustedProxies(options.trusted_proxy.clone()));
+    let fresh = FreshPayloads::new(if options.has(Role::Delivery) { FRESH_PAYLOAD_BYTES } else { 0 });
+
+    // These can be dropped at any moment, because all that they do is one statement or one transaction at a time.
+    let mut background = JoinSet::new();
+    background.spawn(wakeups.clone().announce(database.clone()));
+    if let Some(url) = &options.smtp_url {
+        let from = options.mail_from.clone().unwrap_or_else(|| default_sender(&installation.public_url));
+        background.spawn(Mailer::new(url, &from)?.run(database.clone(), installation.clone()));
+    }
+    let ingest = options.has(Role::Ingest).then(|| {
+        background.spawn(jobs::run(
+            RejectionRunner(installation.clone()),
+            database.clone(),
+            installation.clock.clone(),
+        ));
+        Data::new(Ingest::start(database, installation.clone(), proxies.clone(), wakeups.clone(), fresh.clone()))
+    });
+    let api = options.has(Role::Api).then(|| {
+        Data::new(Api::new(api::Parts {
+            database: database.clone(),
+            installation: installation.clone(),
+            secret,
+            operator_key: options.operator_key(),
+            signup_plan: options.signup.then(|| options.signup_plan.clone()),
+            proxies,
+            client: client.clone(),
+            wakeups: wakeups.clone(),
+        }))
+    });
+    let mut delivering = JoinSet::new();
+    if options.has(Role::Delivery) {
+        background.spawn(wakeups.clone().listen(database.clone()));
+        let (database, installation, lease) = (database.clone(), installation.clone(), options.lease);
+        let parts = delivery::Parts { database, installation, client, wakeups, fresh, lease };
+        delivering.spawn(delivery::run(parts, stop.clone()));
+    }
+
+    let operator_link = if api.is_some() { first_operator_link(database, &installation).await? } else { None };
+    let http = serve_http(listener, ingest, api, Data::new(Probe::start(database)), stop.clone())?;
+    tracing::info!(url = local_url, version = env!("CARGO_PKG_VERSION"), "listening");
+    say(format!("Hookstead is listening on {local_url}"));
+    if let Some(url) = operator_link {
+        say(format!("No operator exists yet. Create one within 24 hours, once, at {url}"));
+    }
+    if let Some(demo) = demo {
+        background.spawn(demo.run(database.clone(), installation, local_url));
+    }
+
+    let served = http.await;
+    stop.cancel();
+    delivering.join_all().await;
+    background.shutdown().await;
+    Ok(served?)
+}
+
+fn serve_http(
+    listener: TcpListener,
+    ingest: Option<Data<Ingest>>,
+    api: Option<Data<Api>>,
+    probe: Data<Probe>,
+    stop: CancellationToken,
+) -> io::Result<Server> {
+    let app = move || {
+        App::new().wrap(from_fn(api::observe)).configure(|config| {
+            if let Some(ingest) = &ingest {
+                ingest::configure(config.app_data(ingest.clone()));
+            }
+            api::configure_health(config, probe.clone());
+            if let Some(api) = &api {
+                api::configure(config, api.clone());
+            }
+        })
+    };
+    let server = HttpServer::new(app)
+        .tcp_nodelay(true)
+        .keep_alive(KEEP_ALIVE)
+        .client_request_timeout(HEAD_LIMIT)
+        .shutdown_signal(stop.cancelled_owned())
+        .shutdown_timeout(DRAIN_SECONDS);
+    Ok(server.listen(listener)?.run())
+}
+
+/// Always printed, and never mailed or logged.
+async fn first_operator_link(database: &Database, installation: &Installation) -> anyhow::Result<Option<String>> {
+    let db = &mut *database.pool().acquire().await?;
+    if !users::lock_operators(db).await?.is_empty() {
+        return Ok(None);
+    }
+    Ok(Link::new(Purpose::FirstOperator, None).issue(db, installation, None).await?.1.url)
+}
+
+fn local_url(address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        format!("http://localhost:{}", address.port())
+    } else {
+        format!("http://{address}")
+    }
+}
+
+fn default_sender(public_url: &str) -> Email {
+    let host = url::Url::parse(public_url).ok().and_then(|url| url.domain().map(str::to_owned));
+    format!("hookstead@{}", host.as_deref().unwrap_or("localhost")).into()
+}

@@ -1,0 +1,131 @@
+use std::env;
+
+use anyhow::ensure;
+use clap::{ValueEnum, builder::BoolishValueParser};
+use domain::{DestinationUrl, Email, Invalid, Network, PlanName, Secret, Span};
+use tracing::Level;
+
+use crate::storage;
+
+const OPERATOR_KEY: &str = "HOOKSTEAD_OPERATOR_KEY";
+const SHORTEST_OPERATOR_KEY: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Role {
+    Ingest,
+    Api,
+    Delivery,
+    Retention,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum LogFormat {
+    /// Text in a terminal, and JSON otherwise
+    Auto,
+    Text,
+    Json,
+}
+
+#[derive(clap::Parser)]
+#[command(after_help = "Only from the environment:\n  \
+    HOOKSTEAD_MASTER_KEY    Seals secrets: 32 bytes in base64. In a comma list the first seals and any opens\n  \
+    HOOKSTEAD_OPERATOR_KEY  An operator's bearer key for automation: 32 characters or more")]
+pub struct Options {
+    /// For ingest and the API
+    #[arg(long, env = "HOOKSTEAD_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
+    pub(super) listen: String,
+
+    /// The base of endpoint URLs and links. Some providers sign it [default: from --listen]
+    #[arg(long, env = "HOOKSTEAD_PUBLIC_URL", value_parser = base_url, value_name = "URL")]
+    pub(super) public_url: Option<String>,
+
+    #[command(flatten)]
+    pub storage: storage::Options,
+
+    /// What this node does
+    #[arg(long, env = "HOOKSTEAD_ROLES", value_delimiter = ',', value_parser = role, default_value = "ingest,api,delivery,retention")]
+    pub(super) roles: Vec<Role>,
+
+    /// A private range that destinations may use. Repeatable
+    #[arg(long, env = "HOOKSTEAD_ALLOW_NETWORK", value_delimiter = ',', value_name = "CIDR")]
+    pub(super) allow_network: Vec<Network>,
+
+    /// A proxy whose X-Forwarded-For is believed. Repeatable
+    #[arg(long, env = "HOOKSTEAD_TRUSTED_PROXY", value_delimiter = ',', value_name = "CIDR")]
+    pub(super) trusted_proxy: Vec<Network>,
+
+    /// How long the destinations of a node that has died wait for it
+    #[arg(long, env = "HOOKSTEAD_LEASE", default_value = "15s", value_parser = lease, value_name = "DURATION")]
+    pub(super) lease: Span,
+
+    /// Sends links and alerts by mail: smtps://user:password@host, or smtp://host:587?tls=required
+    #[arg(long, env = "HOOKSTEAD_SMTP_URL", hide_env_values = true, value_name = "URL")]
+    pub(super) smtp_url: Option<Secret>,
+
+    /// The sender of mail [default: hookstead@ and the public URL's host]
+    #[arg(long, env = "HOOKSTEAD_MAIL_FROM", value_name = "ADDRESS")]
+    pub(super) mail_from: Option<Email>,
+
+    /// Let anyone create an account
+    #[arg(long, env = "HOOKSTEAD_SIGNUP", value_parser = BoolishValueParser::new())]
+    pub(super) signup: bool,
+
+    /// The plan for accounts that are made by sign-up
+    #[arg(long, env = "HOOKSTEAD_SIGNUP_PLAN", default_value = "starter", value_name = "NAME")]
+    pub(super) signup_plan: PlanName,
+
+    /// Make a sample account, endpoint and local receiver, and relay one event
+    #[arg(long, env = "HOOKSTEAD_DEMO", value_parser = BoolishValueParser::new())]
+    pub(super) demo: bool,
+
+    /// error, warn, info or debug
+    #[arg(long, env = "HOOKSTEAD_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    pub(super) log_level: Level,
+
+    /// Of the log, which goes to standard error
+    #[arg(long, env = "HOOKSTEAD_LOG_FORMAT", default_value = "auto", ignore_case = true, value_name = "FORMAT")]
+    pub(super) log_format: LogFormat,
+
+    /// Only from the environment, which other users of the machine cannot list.
+    #[arg(skip = env::var(OPERATOR_KEY).ok())]
+    pub operator_key: Option<String>,
+}
+
+impl Options {
+    pub(super) fn has(&self, role: Role) -> bool {
+        self.roles.contains(&role)
+    }
+
+    pub(super) fn operator_key(&self) -> Option<Secret> {
+        self.operator_key.as_ref()?.parse().ok()
+    }
+
+    pub(super) fn check(&self) -> anyhow::Result<()> {
+        let is_usable = |key: Secret| key.expose().len() >= SHORTEST_OPERATOR_KEY && key.expose().is_ascii();
+        ensure!(
+            self.operator_key.is_none() || self.operator_key().is_some_and(is_usable),
+            "{OPERATOR_KEY} must have {SHORTEST_OPERATOR_KEY} ASCII characters or more. Make one with `openssl rand -hex 32`"
+        );
+        ensure!(
+            !self.demo || [Role::Ingest, Role::Api, Role::Delivery].into_iter().all(|role| self.has(role)),
+            "--demo needs the roles ingest, api and delivery"
+        );
+        Ok(())
+    }
+}
+
+fn role(typed: &str) -> Result<Role, &'static str> {
+    Role::from_str(typed.trim(), true).map_err(|_| "must be ingest, api, delivery or retention")
+}
+
+fn lease(typed: &str) -> Result<Span, Invalid> {
+    typed.parse::<Span>()?.within(Span::seconds(1), Span::minutes(5))
+}
+
+fn base_url(typed: &str) -> Result<String, Invalid> {
+    let url: DestinationUrl = typed.parse()?;
+    match url.as_url().query() {
+        Some(_) => Err(Invalid::new("must have no query")),
+        None => Ok(url.to_string().trim_end_matches('/').to_owned()),
+    }
+}

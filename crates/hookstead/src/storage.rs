@@ -1,0 +1,119 @@
+//! Which database a command uses, and under which master key.
+
+use std::{env, path::PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use database::{DataDir, Database, Embedded, MasterKeys, Sealer, Socket};
+use directories::ProjectDirs;
+use domain::text;
+use nix::unistd::Uid;
+use sqlx::postgres::PgConnectOptions;
+
+const MASTER_KEY: &str = "HOOKSTEAD_MASTER_KEY";
+
+#[derive(clap::Args)]
+#[group(id = "storage")]
+pub struct Options {
+    /// Holds the embedded database and its master key [default: the platform's data directory]
+    #[arg(long, env = "HOOKSTEAD_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+
+    /// PostgreSQL 15 or later, in place of the embedded one. Needs HOOKSTEAD_MASTER_KEY
+    #[arg(long, env = "HOOKSTEAD_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    database_url: Option<String>,
+
+    /// Only from the environment, which other users of the machine cannot list.
+    #[arg(skip = env::var(MASTER_KEY).ok())]
+    pub master_key: Option<String>,
+}
+
+/// A database that has been chosen and not started.
+pub(crate) enum Plan {
+    External(Box<PgConnectOptions>, MasterKeys),
+    Embedded(DataDir, MasterKeys),
+}
+
+pub(crate) struct Storage {
+    pub(crate) database: Database,
+    pub(crate) sealer: Sealer,
+    embedded: Option<Embedded>,
+    _socket: Option<Socket>,
+}
+
+impl Options {
+    pub(crate) fn plan(&self) -> anyhow::Result<Plan> {
+        match (&self.database_url, self.master_keys()?) {
+            (Some(url), Some(keys)) => Ok(Plan::External(Box::new(parse_url(url)?), keys)),
+            (Some(_), None) => {
+                bail!("--database-url needs {MASTER_KEY}. Make one with `openssl rand -base64 32`, and keep it safe")
+            }
+            (None, keys) => {
+                let data_dir = DataDir::lock(&self.data_dir()?)?;
+                let keys = keys.map_or_else(|| data_dir.master_keys(), Ok)?;
+                Ok(Plan::Embedded(data_dir, keys))
+            }
+        }
+    }
+
+    /// For a command that works whether or not a server is running.
+    pub(crate) async fn open_beside_server(&self) -> anyhow::Result<Storage> {
+        if self.database_url.is_none() && !self.data_dir()?.exists() {
+            bail!("there is no data in {}. Give the server's --data-dir or --database-url", self.data_dir()?.display());
+        }
+        match self.plan() {
+            Err(error) if matches!(error.downcast_ref(), Some(database::EmbeddedError::InUse(_))) => {
+                let data_dir = self.data_dir()?;
+                let keys = self.master_keys()?.map_or_else(|| DataDir::master_keys_in(&data_dir), Ok)?;
+                let socket = Socket::in_data_dir(&data_dir)?;
+                let database = Database::new(socket.connect_options());
+                Ok(Storage { database, sealer: Sealer::new(&keys), embedded: None, _socket: Some(socket) })
+            }
+            plan => plan?.start().await,
+        }
+    }
+
+    fn master_keys(&self) -> anyhow::Result<Option<MasterKeys>> {
+        self.master_key.as_deref().map(str::parse).transpose().map_err(|why| anyhow!("{MASTER_KEY} {why}"))
+    }
+
+    fn data_dir(&self) -> anyhow::Result<PathBuf> {
+        match &self.data_dir {
+            Some(path) => Ok(path.clone()),
+            None if Uid::effective().is_root() && cfg!(target_os = "linux") => Ok("/var/lib/hookstead".into()),
+            None => Ok(ProjectDirs::from("", "", "hookstead")
+                .context("there is no home directory. Give --data-dir")?
+                .data_dir()
+                .into()),
+        }
+    }
+}
+
+/// The error leaves the URL out, since it may hold a password.
+fn parse_url(url: &str) -> anyhow::Result<PgConnectOptions> {
+    let url = Some(text::trim(url)).filter(|url| url.starts_with("postgres"));
+    url.and_then(|url| url.parse().ok()).context("--database-url must look like postgres://user:password@host/database")
+}
+
+impl Plan {
+    pub(crate) async fn start(self) -> anyhow::Result<Storage> {
+        let (options, keys, embedded) = match self {
+            Self::External(options, keys) => (*options, keys, None),
+            Self::Embedded(data_dir, keys) => {
+                let embedded = Embedded::start(data_dir).await?;
+                (embedded.connect_options(), keys, Some(embedded))
+            }
+        };
+        Ok(Storage { database: Database::new(options), sealer: Sealer::new(&keys), embedded, _socket: None })
+    }
+}
+
+impl Storage {
+    /// Stops the embedded database however `work` ends.
+    pub(crate) async fn using<T>(mut self, work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let result = work(&self).await;
+        if let Some(embedded) = self.embedded.take() {
+            embedded.stop().await;
+        }
+        result
+    }
+}

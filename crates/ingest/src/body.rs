@@ -1,0 +1,98 @@
+//! Reads a body as the bytes on the wire, within limits of size, time and memory.
+
+use std::{sync::Arc, time::Duration};
+
+use actix_web::web;
+use bytes::Bytes;
+use domain::{FairShare, Share};
+use futures_util::StreamExt;
+use tenant_config::endpoints::routes::Route;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::{patience::Patience, reply::Denial};
+
+/// Larger bodies have their own memory and their own writer, so that an upload holds up no ordinary event.
+pub(crate) const LARGE_BYTES: usize = 256 << 10;
+
+const MEMORY_FOR_SMALL: usize = 96 << 20;
+const MEMORY_FOR_LARGE: usize = 192 << 20;
+const MEMORY_POLL: Duration = Duration::from_millis(10);
+
+/// A body has this long, and a second more for each `SLOWEST_BYTES_A_SECOND` of it that has arrived.
+const GRACE: Duration = Duration::from_secs(10);
+const SLOWEST_BYTES_A_SECOND: usize = 100_000;
+
+/// The memory that a body takes. It travels with the body, which can outlive a request that was reset.
+pub(crate) type Reservation = Arc<Vec<Share>>;
+
+pub(crate) struct Body {
+    pub(crate) bytes: Bytes,
+    pub(crate) reservation: Reservation,
+}
+
+pub(crate) struct Memory {
+    small: FairShare,
+    large: FairShare,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { small: FairShare::new(MEMORY_FOR_SMALL), large: FairShare::new(MEMORY_FOR_LARGE) }
+    }
+}
+
+impl Memory {
+    /// A small body is charged as it arrives, so that promising one costs a stranger's target nothing. A large one
+    /// is charged whole, or many half-read uploads could wait for each other.
+    pub(crate) async fn read(
+        &self,
+        mut payload: web::Payload,
+        length: Option<u64>,
+        route: &Route,
+        patience: &mut Patience,
+    ) -> Result<Body, Denial> {
+        let most = route.limits.max_body_bytes;
+        let expected = length.unwrap_or(most);
+        if expected > most {
+            return Err(too_large(route));
+        }
+        let (mut bytes, mut shares, mut charged) = (Vec::new(), Vec::new(), 0);
+        let mut started = Instant::now();
+        loop {
+            let deadline = started + GRACE + Duration::from_secs((bytes.len() / SLOWEST_BYTES_A_SECOND) as u64);
+            let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(|_| Denial::BodyTooSlow)? else {
+                break;
+            };
+            let chunk = chunk.map_err(|_| Denial::BodyBroken)?;
+            let size = bytes.len() + chunk.len();
+            if size as u64 > most {
+                return Err(too_large(route));
+            }
+            if size > charged {
+                let is_large = size > LARGE_BYTES;
+                let total = if is_large { expected as usize } else { size.max(2 * charged).min(expected as usize) };
+                let (pool, waiting_since) = (if is_large { &self.large } else { &self.small }, Instant::now());
+                shares.push(patience.wait(reserve(pool, route, total - charged)).await?);
+                started += waiting_since.elapsed();
+                bytes.reserve_exact(total - bytes.len());
+                charged = total;
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        bytes.shrink_to_fit();
+        Ok(Body { bytes: bytes.into(), reservation: Arc::new(shares) })
+    }
+}
+
+pub(crate) fn too_large(route: &Route) -> Denial {
+    Denial::TooLarge { most: route.limits.max_body_bytes, plan: route.plan.clone() }
+}
+
+async fn reserve(pool: &FairShare, route: &Route, bytes: usize) -> Share {
+    loop {
+        match pool.try_take(route.scope.account_id(), route.endpoint_id.uuid(), bytes) {
+            Some(share) => return share,
+            None => sleep(MEMORY_POLL).await,
+        }
+    }
+}

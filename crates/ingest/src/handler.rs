@@ -1,0 +1,47 @@
+use actix_web::{HttpRequest, HttpResponse, http::header, web};
+use providers::Request;
+use tenant_config::endpoints::routes::hash_of_token;
+
+use crate::{
+    Ingest,
+    judge::Arrival,
+    patience::Patience,
+    reply::{Denial, Success},
+};
+
+/// Takes every method, since some providers use GET or PUT. Needs a `web::Data<Ingest>`.
+pub fn configure(config: &mut web::ServiceConfig) {
+    config.route("/in/{token:.*}", web::route().to(receive));
+}
+
+async fn receive(ingest: web::Data<Ingest>, request: HttpRequest, payload: web::Payload) -> HttpResponse {
+    read_and_take(&ingest, &request, payload).await.map_or_else(Denial::into_response, Success::into_response)
+}
+
+async fn read_and_take(ingest: &Ingest, request: &HttpRequest, payload: web::Payload) -> Result<Success, Denial> {
+    let token = hash_of_token(request.match_info().query("token").trim_end_matches('/')).ok_or(Denial::UnknownToken)?;
+    let mut patience = Patience::new();
+    let mut route = patience.wait(ingest.routes.find(token)).await??;
+
+    let length = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    // A body that is cut off at the limit cannot be judged again, so a limit that may bite is confirmed first.
+    if length.is_none_or(|length| length > route.limits.max_body_bytes) {
+        while !patience.wait(ingest.routes.is_current(&route)).await?? {
+            route = patience.wait(ingest.routes.reload(token, &route)).await??;
+        }
+    }
+    let body = ingest.memory.read(payload, length, &route, &mut patience).await?;
+
+    let path_and_query = request.uri().path_and_query().map_or("", |rest| rest.as_str());
+    let url = [&ingest.installation.public_url, path_and_query].concat();
+    let headers: Vec<_> = request.headers().iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
+    let forwarded_for = request.headers().get_all(header::X_FORWARDED_FOR).map(|line| line.as_bytes());
+    let arrival = Arrival {
+        request: Request { method: request.method().as_str(), url: &url, headers: &headers, body: &body.bytes },
+        body: body.bytes.clone(),
+        address: request.peer_addr().map(|peer| ingest.proxies.client(peer.ip(), forwarded_for)),
+        at: ingest.installation.clock.now(),
+    };
+    patience.extend(crate::writer::extra_time_for(body.bytes.len()));
+    patience.wait(ingest.take(token, route, &arrival, body.reservation)).await?
+}

@@ -1,0 +1,114 @@
+use std::time::Duration;
+
+use actix_web::{
+    HttpResponse, HttpResponseBuilder,
+    http::{StatusCode, header},
+};
+use domain::{EventId, PlanName, Problem, Rate};
+use providers::Reply;
+use serde::Serialize;
+
+use crate::judge::Fault;
+
+const STATUS_HEADER: &str = "hookstead-status";
+const UNAVAILABLE_FOR: Duration = Duration::from_secs(5);
+
+/// What became of a verified event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub(crate) enum Receipt {
+    Accepted { event_id: EventId },
+    Duplicate { event_id: EventId },
+    Ignored { event_id: () },
+}
+
+pub(crate) enum Success {
+    /// With the reply that the provider needs in place of ours.
+    Event(Receipt, Option<Reply>),
+    Handshake(Reply),
+}
+
+#[derive(Debug)]
+pub(crate) enum Denial {
+    UnknownToken,
+    Rejected(Fault),
+    TooLarge { most: u64, plan: PlanName },
+    BodyTooSlow,
+    BodyBroken,
+    RateLimited { rate: Rate, plan: PlanName, wait: Duration },
+    Unavailable,
+}
+
+impl From<sqlx::Error> for Denial {
+    fn from(error: sqlx::Error) -> Self {
+        tracing::error!(%error, "could not take a request");
+        Self::Unavailable
+    }
+}
+
+impl Success {
+    pub(crate) fn into_response(self) -> HttpResponse {
+        let status = match self {
+            Self::Event(Receipt::Accepted { .. }, _) => "accepted",
+            Self::Event(Receipt::Duplicate { .. }, _) => "duplicate",
+            Self::Event(Receipt::Ignored { .. }, _) => "ignored",
+            Self::Handshake(_) => "handshake",
+        };
+        match self {
+            Self::Event(receipt, None) => start(200, status).json(receipt),
+            Self::Event(_, Some(reply)) | Self::Handshake(reply) => {
+                let mut response = start(reply.status, status);
+                // A handshake echoes the sender's text, and this origin also serves pages.
+                response.insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"));
+                let content_type = reply.content_type.map(|name| ("content-type", name.to_owned()));
+                for header in reply.headers.into_iter().chain(content_type) {
+                    response.insert_header(header);
+                }
+                response.body(reply.body)
+            }
+        }
+    }
+}
+
+impl Denial {
+    pub(crate) fn into_response(self) -> HttpResponse {
+        let problem = self.problem();
+        let word = match self {
+            Self::Rejected(_) => "rejected",
+            _ => problem.code.as_str(),
+        };
+        let mut response = start(problem.status, word);
+        let wait = match self {
+            Self::RateLimited { wait, .. } => Some(wait),
+            _ => (problem.status == 503).then_some(UNAVAILABLE_FOR),
+        };
+        if let Some(wait) = wait {
+            response.insert_header((header::RETRY_AFTER, wait.as_secs_f64().ceil().max(1.0) as u64));
+        }
+        response.content_type(Problem::CONTENT_TYPE).json(&problem)
+    }
+
+    fn problem(&self) -> Problem {
+        match self {
+            Self::UnknownToken => Problem::new(404, "not_found", "No endpoint has this URL. Copy it again."),
+            Self::Rejected(fault) => Problem::new(fault.status(), fault.code(), fault.to_string()),
+            Self::TooLarge { most, plan } => {
+                Problem::new(413, "too_large", format!("The plan \"{plan}\" has a max_body_bytes of {most}."))
+            }
+            Self::BodyTooSlow => Problem::new(408, "too_slow", "The body did not arrive in time. Send it again."),
+            Self::BodyBroken => {
+                Problem::new(400, "broken_body", "The body was cut off or badly framed. Send it again.")
+            }
+            Self::RateLimited { rate, plan, .. } => {
+                Problem::new(429, "rate_limited", format!("The plan \"{plan}\" has an ingest_rate of {rate}."))
+            }
+            Self::Unavailable => Problem::new(503, "unavailable", "The event cannot be stored now. Send it again."),
+        }
+    }
+}
+
+fn start(status: u16, word: &str) -> HttpResponseBuilder {
+    let mut response = HttpResponse::build(StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR));
+    response.insert_header((STATUS_HEADER, word));
+    response
+}

@@ -1,0 +1,11 @@
+//! The one HTTP client for everything that a customer can aim.
+//!
+//! It judges IP literals, and every DNS answer as it connects. It follows no redirect, obeys no ambient proxy,
+//! repeats no request, and reads only the start of an answer. Nothing here knows what is being sent.
+
+mod client;
+mod failure;
+mod resolver;
+
+pub use client::{Answer, Client, ClientError};
+pub use failure::Failure;

@@ -1,0 +1,70 @@
+use domain::{AccountScope, DeliveryId, Page, Paging, Timestamp, words};
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use crate::queue::Trigger;
+
+words! {
+    /// Why an attempt got no answer, or one that cannot be used.
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum AttemptError {
+        BlockedAddress = "blocked_address",
+        LookupFailed = "lookup_failed",
+        ConnectionRefused = "connection_refused",
+        ConnectionFailed = "connection_failed",
+        BadCertificate = "bad_certificate",
+        TlsFailed = "tls_failed",
+        TimedOut = "timed_out",
+        ConnectionLost = "connection_lost",
+        Redirect = "redirect",
+    }
+}
+
+impl AttemptError {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::BlockedAddress => "The address is not public, and the operator has not allowed its network.",
+            Self::LookupFailed => "The DNS lookup of the host name failed.",
+            Self::ConnectionRefused => "The connection was refused: nothing listens on that port.",
+            Self::ConnectionFailed => "The host could not be reached.",
+            Self::BadCertificate => "The TLS certificate is expired, untrusted or for another name.",
+            Self::TlsFailed => "The TLS handshake failed. Check that the port speaks HTTPS.",
+            Self::TimedOut => "No answer came within the destination's timeout.",
+            Self::ConnectionLost => "The connection ended without a valid HTTP answer.",
+            Self::Redirect => "The answer was a redirect, which is never followed. Use the final URL.",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    pub number: i32,
+    pub trigger: Trigger,
+    pub started_at: Timestamp,
+    pub duration_ms: i32,
+    pub response_status: Option<i32>,
+    pub error: Option<AttemptError>,
+    pub response_body: Option<Vec<u8>>,
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    delivery: DeliveryId,
+    paging: Paging,
+) -> sqlx::Result<Page<Attempt>> {
+    let attempts = sqlx::query_as!(
+        Attempt,
+        r#"
+        SELECT number, trigger AS "trigger: _", started_at, duration_ms, response_status, error AS "error: _", response_body
+        FROM attempts WHERE account_id = $1 AND delivery_id = $2 AND number < $3 ORDER BY number DESC LIMIT $4
+        "#,
+        scope.uuid(),
+        delivery.uuid(),
+        i32::try_from(paging.below().as_u128()).unwrap_or(i32::MAX),
+        paging.rows(),
+    );
+    // An attempt has no id, so its number stands in the cursor.
+    Ok(paging.page(attempts.fetch_all(db).await?, |attempt| Uuid::from_u128(attempt.number.unsigned_abs().into())))
+}

@@ -1,0 +1,30 @@
+//! Holds an account to its plan's delivery rate across lanes and nodes. A lane books its sending times ahead.
+
+use domain::{AccountScope, Rate, Timestamp};
+use sqlx::PgConnection;
+
+/// Books `count` times, evenly spaced, and returns the first. A changed rate voids the earlier bookings.
+pub async fn book(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    rate: Rate,
+    count: u32,
+    now: Timestamp,
+) -> sqlx::Result<Timestamp> {
+    let first = sqlx::query_scalar!(
+        r#"
+        INSERT INTO delivery_budgets AS budget (account_id, spacing, booked_until)
+        VALUES ($1, make_interval(secs => $2), $4::timestamptz + $3::float8 * make_interval(secs => $2))
+        ON CONFLICT (account_id) DO UPDATE SET spacing = excluded.spacing, booked_until = CASE
+            WHEN budget.spacing = excluded.spacing THEN greatest(budget.booked_until, $4) + $3 * excluded.spacing
+            ELSE excluded.booked_until
+        END
+        RETURNING booked_until - $3 * spacing AS "first!"
+        "#,
+        scope.uuid(),
+        rate.interval().as_secs_f64(),
+        f64::from(count),
+        now,
+    );
+    first.fetch_all(db).await?.pop().ok_or(sqlx::Error::RowNotFound)
+}

@@ -1,0 +1,142 @@
+use domain::{AccountScope, DeliveryId, DestinationId, EventId, Page, Paging, Timestamp, words};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{attempts::AttemptError, lanes};
+
+words! {
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum Status {
+        Pending = "pending",
+        Delivered = "delivered",
+        Failed = "failed",
+        Skipped = "skipped",
+        Cancelled = "cancelled",
+        Expired = "expired",
+    }
+}
+
+words! {
+    /// Why a delivery ended without being delivered.
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum Reason {
+        RetriesExhausted = "retries_exhausted",
+        EventUnreadable = "event_unreadable",
+        DedupKeyReused = "dedup_key_reused",
+        DestinationDeleted = "destination_deleted",
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Delivery {
+    pub id: DeliveryId,
+    pub event_id: EventId,
+    pub destination_id: DestinationId,
+    pub status: Status,
+    /// Why it ended, unless it is pending or was delivered.
+    pub reason: Option<Reason>,
+    /// How many attempts have been made.
+    pub attempts: i32,
+    pub last_response_status: Option<i32>,
+    pub last_error: Option<AttemptError>,
+    pub next_attempt_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct DeliveryFilter {
+    pub event_id: Option<EventId>,
+    pub destination_id: Option<DestinationId>,
+    pub status: Option<Status>,
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    filter: &DeliveryFilter,
+    paging: Paging,
+) -> sqlx::Result<Page<Delivery>> {
+    Ok(paging.page(select(db, scope, None, filter, paging).await?, |delivery| delivery.id.uuid()))
+}
+
+pub async fn find(db: &mut PgConnection, scope: AccountScope, id: DeliveryId) -> sqlx::Result<Option<Delivery>> {
+    Ok(select(db, scope, Some(id), &DeliveryFilter::default(), Paging::default()).await?.pop())
+}
+
+async fn select(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: Option<DeliveryId>,
+    filter: &DeliveryFilter,
+    paging: Paging,
+) -> sqlx::Result<Vec<Delivery>> {
+    sqlx::query_as!(
+        Delivery,
+        r#"
+        SELECT id AS "id!", event_id AS "event_id!", destination_id AS "destination_id!", status AS "status!: _",
+            reason AS "reason: _", due_at AS next_attempt_at, created_at AS "created_at!", finished_at,
+            coalesce(last.number, 0) AS "attempts!", last.response_status AS "last_response_status?",
+            last.error AS "last_error?: _"
+        FROM (
+            SELECT * FROM all_deliveries
+            WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) AND ($5::uuid IS NULL OR event_id = $5)
+                AND ($6::uuid IS NULL OR destination_id = $6) AND ($7::text IS NULL OR status = $7)
+            ORDER BY id DESC LIMIT $3
+        ) AS delivery
+        LEFT JOIN LATERAL (
+            SELECT * FROM attempts WHERE account_id = $1 AND delivery_id = delivery.id ORDER BY number DESC LIMIT 1
+        ) AS last ON true
+        ORDER BY id DESC
+        "#,
+        scope.uuid(),
+        paging.below(),
+        paging.rows(),
+        id.map(DeliveryId::uuid),
+        filter.event_id.map(EventId::uuid),
+        filter.destination_id.map(DestinationId::uuid),
+        filter.status.map(Status::as_str),
+    )
+    .fetch_all(db)
+    .await
+}
+
+/// Makes a delivery due now. One that has ended goes back to the queue, with its whole retry schedule ahead of it.
+/// Must run in a transaction.
+pub async fn retry(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    delivery: &Delivery,
+    now: Timestamp,
+) -> sqlx::Result<()> {
+    let (account, id) = (scope.uuid(), delivery.id.uuid());
+    sqlx::query!(
+        "UPDATE queue SET trigger = 'retry', due_at = $3, generation = generation + 1 WHERE account_id = $1 AND id = $2",
+        account,
+        id,
+        now,
+    )
+    .execute(&mut *db)
+    .await?;
+    // A statement of its own, to see a delivery that ended while the one above waited for its row.
+    sqlx::query!(
+        "
+        WITH reopened AS (DELETE FROM deliveries WHERE account_id = $1 AND id = $2 RETURNING *)
+        INSERT INTO queue (account_id, id, event_id, destination_id, created_at, generation, trigger, due_at, body_bytes)
+        SELECT account_id, id, event_id, destination_id, created_at, generation + 1, 'retry', $3,
+            coalesce((SELECT length(body) FROM events WHERE account_id = $1 AND id = event_id), 0)
+        FROM reopened
+        ",
+        account,
+        id,
+        now,
+    )
+    .execute(&mut *db)
+    .await?;
+    lanes::wake(db, scope, delivery.destination_id).await
+}

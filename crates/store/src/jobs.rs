@@ -1,0 +1,238 @@
+//! Long work, done a step at a time by whichever node gets to it.
+//!
+//! A step runs in one transaction, which holds the job's row and commits the work with the cursor. So a step happens
+//! once however nodes die, and a cancel that has been answered is followed by no more work.
+
+use std::time::Duration;
+
+use database::Database;
+use domain::{AccountScope, Clock, JobId, Page, Paging, Timestamp, words};
+use serde::{Serialize, de::DeserializeOwned};
+use sqlx::{Connection, PgConnection};
+use tokio::time::sleep;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+/// More at once would only slow each other, and everybody else's.
+pub const MOST_RUNNING_PER_ACCOUNT: i64 = 20;
+
+const IDLE_POLL: Duration = Duration::from_millis(250);
+const STEP_LIMIT: Duration = Duration::from_secs(60);
+
+words! {
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum JobKind { RejectionRetry = "rejection_retry" }
+}
+
+words! {
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum JobStatus { Running = "running", Done = "done", Cancelled = "cancelled", Failed = "failed" }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Job {
+    pub id: JobId,
+    pub kind: JobKind,
+    pub status: JobStatus,
+    pub dry_run: bool,
+    /// The id of a key or a user. Null for the operator's key.
+    pub started_by: Option<String>,
+    /// How many have been selected so far.
+    pub matched: i64,
+    /// How many of those were acted on.
+    pub processed: i64,
+    /// How many bodies could be searched only as raw bytes.
+    pub undecodable: i64,
+    pub created_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+}
+
+/// What a job of one kind is asked to do.
+pub trait Task: Serialize + DeserializeOwned + Send + Sync {
+    const KIND: JobKind;
+
+    fn is_dry_run(&self) -> bool {
+        false
+    }
+}
+
+/// A job's turn.
+pub struct Step<T> {
+    pub scope: AccountScope,
+    pub task: T,
+    pub created_at: Timestamp,
+    /// Nil at the first step.
+    pub cursor: Uuid,
+}
+
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// `None` when the job is done.
+    pub cursor: Option<Uuid>,
+    pub matched: usize,
+    pub processed: usize,
+    pub undecodable: usize,
+    /// Puts off the next step.
+    pub not_before: Option<Timestamp>,
+}
+
+pub trait Runner: Send + Sync + 'static {
+    type Task: Task;
+
+    /// An error that is not transient fails the job.
+    fn step(
+        &self,
+        db: &mut PgConnection,
+        step: Step<Self::Task>,
+    ) -> impl Future<Output = sqlx::Result<Progress>> + Send;
+}
+
+/// `None` if the account has too many running.
+pub async fn start<T: Task>(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    task: &T,
+    started_by: Option<&str>,
+    now: Timestamp,
+) -> sqlx::Result<Option<Job>> {
+    let id = JobId::at(now);
+    sqlx::query!(
+        "
+        INSERT INTO jobs (account_id, id, kind, dry_run, started_by, task, created_at, next_step_at)
+        SELECT $1, $2, $3, $4, $5, $6, $7, $7
+        WHERE (SELECT count(*) FROM jobs WHERE account_id = $1 AND status = 'running') < $8
+        ",
+        scope.uuid(),
+        id.uuid(),
+        T::KIND.as_str(),
+        task.is_dry_run(),
+        started_by,
+        serde_json::to_vec(task).map_err(|error| sqlx::Error::Encode(error.into()))?,
+        now,
+        MOST_RUNNING_PER_ACCOUNT,
+    )
+    .execute(&mut *db)
+    .await?;
+    find(db, scope, id).await
+}
+
+pub async fn list(db: &mut PgConnection, scope: AccountScope, paging: Paging) -> sqlx::Result<Page<Job>> {
+    Ok(paging.page(select(db, scope, None, paging).await?, |job| job.id.uuid()))
+}
+
+pub async fn find(db: &mut PgConnection, scope: AccountScope, id: JobId) -> sqlx::Result<Option<Job>> {
+    Ok(select(db, scope, Some(id), Paging::default()).await?.pop())
+}
+
+async fn select(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: Option<JobId>,
+    paging: Paging,
+) -> sqlx::Result<Vec<Job>> {
+    sqlx::query_as!(
+        Job,
+        r#"
+        SELECT id, kind AS "kind: _", status AS "status: _", dry_run, started_by, matched, processed, undecodable,
+            created_at, finished_at
+        FROM jobs WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) ORDER BY id DESC LIMIT $3
+        "#,
+        scope.uuid(),
+        paging.below(),
+        paging.rows(),
+        id.map(JobId::uuid),
+    )
+    .fetch_all(db)
+    .await
+}
+
+/// Leaves a job that has ended as it is.
+pub async fn end(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: JobId,
+    status: JobStatus,
+    now: Timestamp,
+) -> sqlx::Result<()> {
+    sqlx::query!(
+        "UPDATE jobs SET status = $3, finished_at = $4, task = NULL WHERE account_id = $1 AND id = $2 AND status = 'running'",
+        scope.uuid(),
+        id.uuid(),
+        status.as_str(),
+        now,
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+/// Gives the running jobs of one kind a step each in turn, for ever.
+pub async fn run<R: Runner>(runner: R, database: Database, clock: Clock) {
+    let mut link = database.link();
+    loop {
+        let stepped = link.run(STEP_LIMIT, async |db| run_once(&runner, db, &clock).await).await;
+        if !stepped.inspect_err(|error| tracing::debug!(%error, "could not step a job")).unwrap_or(false) {
+            sleep(IDLE_POLL).await;
+        }
+    }
+}
+
+async fn run_once<R: Runner>(runner: &R, db: &mut PgConnection, clock: &Clock) -> sqlx::Result<bool> {
+    let mut tx = db.begin().await?;
+    let next = sqlx::query!(
+        r#"
+        SELECT account_id, id, task AS "task!", cursor, created_at FROM jobs
+        WHERE status = 'running' AND kind = $1 AND next_step_at <= $2 ORDER BY next_step_at LIMIT 1 FOR UPDATE SKIP LOCKED
+        "#,
+        R::Task::KIND.as_str(),
+        clock.now(),
+    );
+    let Some(job) = next.fetch_optional(&mut *tx).await? else { return tx.rollback().await.map(|()| false) };
+    #[expect(clippy::disallowed_methods, reason = "the job that was claimed names its account")]
+    let (scope, id) = (AccountScope::vouch_for(job.account_id.into()), job.id.into());
+    let progress = match serde_json::from_slice(&job.task) {
+        Ok(task) => runner.step(&mut tx, Step { scope, task, created_at: job.created_at, cursor: job.cursor }).await,
+        Err(error) => Err(sqlx::Error::Decode(error.into())),
+    };
+    match progress {
+        Ok(progress) => {
+            advance(&mut tx, scope, id, progress, clock.now()).await?;
+            tx.commit().await?;
+        }
+        Err(error) if database::is_transient(&error) => return Err(error),
+        Err(error) => {
+            tracing::error!(%error, job = %id, "a job failed");
+            tx.rollback().await?;
+            end(db, scope, id, JobStatus::Failed, clock.now()).await?;
+        }
+    }
+    Ok(true)
+}
+
+async fn advance(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: JobId,
+    progress: Progress,
+    now: Timestamp,
+) -> sqlx::Result<()> {
+    sqlx::query!(
+        "
+        UPDATE jobs SET cursor = coalesce($3, cursor), matched = matched + $4, processed = processed + $5,
+            undecodable = undecodable + $6, next_step_at = $7
+        WHERE account_id = $1 AND id = $2
+        ",
+        scope.uuid(),
+        id.uuid(),
+        progress.cursor,
+        progress.matched as i64,
+        progress.processed as i64,
+        progress.undecodable as i64,
+        progress.not_before.unwrap_or(now),
+    )
+    .execute(&mut *db)
+    .await?;
+    if progress.cursor.is_none() { end(db, scope, id, JobStatus::Done, now).await } else { Ok(()) }
+}

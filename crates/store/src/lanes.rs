@@ -1,0 +1,110 @@
+//! A lane is the right to send to one destination. It needs a holder while it has a wake row or its due time has
+//! passed, and it is free while it names no live lease.
+
+use domain::{AccountScope, DestinationId, Timestamp};
+use sqlx::PgConnection;
+
+use crate::{column, leases::LeaseId};
+
+/// One node's time in charge of a lane. Whatever it writes is checked against the term.
+#[derive(Debug, Clone, Copy)]
+pub struct Tenure {
+    pub scope: AccountScope,
+    pub destination_id: DestinationId,
+    pub term: i64,
+}
+
+pub async fn create(db: &mut PgConnection, scope: AccountScope, destination: DestinationId) -> sqlx::Result<()> {
+    sqlx::query!("INSERT INTO lanes (account_id, destination_id) VALUES ($1, $2)", scope.uuid(), destination.uuid())
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+pub async fn wake(db: &mut PgConnection, scope: AccountScope, destination: DestinationId) -> sqlx::Result<()> {
+    sqlx::query!("INSERT INTO wakes (account_id, destination_id) VALUES ($1, $2)", scope.uuid(), destination.uuid())
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+/// Takes up to `limit` lanes that need a holder, apart from those in `except`.
+///
+/// A lane that already names this lease is taken again: the answer to its claim, or its release, was lost.
+pub async fn claim(
+    db: &mut PgConnection,
+    lease: LeaseId,
+    except: &[DestinationId],
+    limit: usize,
+    now: Timestamp,
+) -> sqlx::Result<Vec<Tenure>> {
+    let rows = sqlx::query!(
+        "
+        WITH wanted AS (
+            SELECT destination_id FROM lanes WHERE due_at <= $4
+            UNION
+            SELECT destination_id FROM wakes
+        ), free AS MATERIALIZED (
+            SELECT lane.* FROM wanted, LATERAL (
+                SELECT destination_id, term FROM lanes
+                WHERE destination_id = wanted.destination_id
+                    AND (lease_id IN (SELECT id FROM leases WHERE expires_at > now() AND id <> $1)) IS NOT TRUE
+                OFFSET 0
+            ) AS lane
+            WHERE wanted.destination_id NOT IN (SELECT unnest($2::uuid[]))
+        )
+        UPDATE lanes SET lease_id = $1, term = term + 1, claimed_at = now(), due_at = '-infinity'
+        -- An array is computed once, so no plan can run the LIMIT twice and take more.
+        WHERE destination_id = ANY (ARRAY(
+            SELECT locked.destination_id FROM free, LATERAL (
+                SELECT destination_id FROM lanes WHERE destination_id = free.destination_id AND term = free.term
+                FOR UPDATE SKIP LOCKED
+            ) AS locked
+            LIMIT $3
+        ))
+        RETURNING account_id, destination_id, term
+        ",
+        lease.0,
+        &column(except, |id| id.uuid()),
+        limit as i64,
+        now,
+    );
+    #[expect(clippy::disallowed_methods, reason = "the lane that was claimed names its account")]
+    let tenures = rows.fetch_all(db).await?.into_iter().map(|row| Tenure {
+        scope: AccountScope::vouch_for(row.account_id.into()),
+        destination_id: row.destination_id.into(),
+        term: row.term,
+    });
+    Ok(tenures.collect())
+}
+
+pub struct Release {
+    pub tenure: Tenure,
+    /// The version of the configuration under which the lane may not send. While that lasts it needs no holder.
+    pub stopped_at_version: Option<i64>,
+}
+
+/// Gives lanes back, each with the time at which its next delivery is due. What commits after this statement has
+/// begun brings a wake row of its own.
+pub async fn release(db: &mut PgConnection, releases: &[&Release]) -> sqlx::Result<()> {
+    sqlx::query!(
+        "
+        UPDATE lanes SET lease_id = NULL, claimed_at = NULL, due_at = (
+            SELECT min(first.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
+                SELECT due_at FROM queue
+                WHERE account_id = lanes.account_id AND destination_id = lanes.destination_id AND trigger = kind
+                ORDER BY due_at LIMIT 1
+            ) AS first
+            WHERE released.stopped_at IS DISTINCT FROM (SELECT config_version FROM accounts WHERE id = lanes.account_id)
+        )
+        FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) AS released (destination_id, term, stopped_at)
+        WHERE lanes.destination_id = released.destination_id AND lanes.term = released.term
+        ",
+        &column(releases, |release| release.tenure.destination_id.uuid()),
+        &column(releases, |release| release.tenure.term),
+        column(releases, |release| release.stopped_at_version) as _,
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}

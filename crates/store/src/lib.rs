@@ -1,0 +1,32 @@
+//! All SQL for traffic, a module to a table, and the two shortcuts by which ingest and delivery meet in one node.
+//!
+//! A function that serves one account takes its [`domain::AccountScope`]; one that serves a batch takes a scope in
+//! each item. Nothing here knows of HTTP, providers or secrets.
+//!
+//! Statements that run on a [`database::Link`] reach a table through `LATERAL (… OFFSET 0)` or its `ctid`, and test
+//! membership with `(… IN …) IS TRUE`, which is hashed. These leave the planner no other plan, so a statement costs
+//! what its batch holds whatever the statistics say.
+
+pub mod admission;
+pub mod attempts;
+pub mod budgets;
+pub mod deliveries;
+pub mod events;
+mod fresh;
+pub mod jobs;
+pub mod lanes;
+pub mod leases;
+pub mod outcomes;
+pub mod payloads;
+pub mod queue;
+pub mod rejections;
+pub mod usage;
+mod wakeups;
+
+pub use fresh::FreshPayloads;
+pub use wakeups::{Alarm, Wakeups};
+
+/// One field of each item, as an array for `unnest`.
+fn column<'a, T: 'a, C>(items: &'a [T], field: impl Fn(&'a T) -> C) -> Vec<C> {
+    items.iter().map(field).collect()
+}

@@ -1,0 +1,114 @@
+//! Records what became of attempts.
+//!
+//! The statement share-locks each lane and checks its term, so a holder that has been replaced changes nothing. It
+//! moves a delivery on only if that still has the generation that was read, so a cancel or a manual retry wins.
+
+use domain::Timestamp;
+use sqlx::PgConnection;
+
+use crate::{
+    attempts::{Attempt, AttemptError},
+    column,
+    deliveries::{Reason, Status},
+    lanes::Tenure,
+    queue::Due,
+};
+
+pub struct Outcome {
+    pub tenure: Tenure,
+    pub delivery: Due,
+    /// `None` when nothing could be sent.
+    pub attempt: Option<Attempt>,
+    pub next: Next,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Delivered,
+    TryAgain { at: Timestamp, retries_used: i32 },
+    Failed(Reason),
+}
+
+impl Next {
+    fn status(self) -> Status {
+        match self {
+            Self::Delivered => Status::Delivered,
+            Self::TryAgain { .. } => Status::Pending,
+            Self::Failed(_) => Status::Failed,
+        }
+    }
+
+    fn reason(self) -> Option<Reason> {
+        if let Self::Failed(reason) = self { Some(reason) } else { None }
+    }
+
+    pub fn due_at(self) -> Option<Timestamp> {
+        if let Self::TryAgain { at, .. } = self { Some(at) } else { None }
+    }
+
+    fn retries_used(self) -> Option<i32> {
+        if let Self::TryAgain { retries_used, .. } = self { Some(retries_used) } else { None }
+    }
+}
+
+pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp) -> sqlx::Result<()> {
+    let attempts = column(outcomes, |outcome| outcome.attempt.as_ref());
+    sqlx::query!(
+        "
+        WITH held AS (
+            SELECT destination_id, term FROM lanes WHERE destination_id = ANY ($2) FOR SHARE
+        ), outcome AS (
+            SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::bigint[], $4::uuid[], $5::integer[], $6::text[], $7::text[],
+                $8::timestamptz[], $9::integer[], $10::integer[], $11::text[], $12::timestamptz[], $13::integer[],
+                $14::integer[], $15::text[], $16::bytea[])
+                AS outcome (account_id, destination_id, term, id, generation, status, reason, due_at, retries_used,
+                    number, trigger, started_at, duration_ms, response_status, error, response_body)
+            WHERE ((destination_id, term) IN (SELECT * FROM held)) IS TRUE
+        ), attempted AS (
+            INSERT INTO attempts (account_id, delivery_id, number, trigger, started_at, duration_ms, response_status,
+                error, response_body)
+            SELECT account_id, id, number, trigger, started_at, duration_ms, response_status, error, response_body
+            FROM outcome WHERE number IS NOT NULL
+            ON CONFLICT DO NOTHING
+            RETURNING account_id, started_at
+        ), metered AS (
+            INSERT INTO usage_deltas (account_id, day, attempts)
+            SELECT account_id, (started_at AT TIME ZONE 'UTC')::date, count(*) FROM attempted GROUP BY 1, 2
+        ), located AS (
+            SELECT generation, status, reason, due_at, retries_used,
+                (SELECT ctid FROM queue WHERE account_id = outcome.account_id AND id = outcome.id) AS row
+            FROM outcome
+        ), postponed AS (
+            UPDATE queue SET trigger = 'retry', due_at = located.due_at, retries_used = located.retries_used
+            FROM located
+            WHERE queue.ctid = located.row AND queue.generation = located.generation AND located.status = 'pending'
+        ), ended AS (
+            DELETE FROM queue USING located
+            WHERE queue.ctid = located.row AND queue.generation = located.generation AND located.status <> 'pending'
+            RETURNING account_id, id, event_id, destination_id, created_at, queue.generation, status, reason
+        )
+        INSERT INTO deliveries (account_id, id, event_id, destination_id, created_at, generation, status, reason, finished_at)
+        SELECT *, $17::timestamptz FROM ended
+        ",
+        &column(outcomes, |outcome| outcome.tenure.scope.uuid()),
+        &column(outcomes, |outcome| outcome.tenure.destination_id.uuid()),
+        &column(outcomes, |outcome| outcome.tenure.term),
+        &column(outcomes, |outcome| outcome.delivery.id.uuid()),
+        &column(outcomes, |outcome| outcome.delivery.generation),
+        column(outcomes, |outcome| outcome.next.status().as_str()) as _,
+        column(outcomes, |outcome| outcome.next.reason().map(Reason::as_str)) as _,
+        column(outcomes, |outcome| outcome.next.due_at()) as _,
+        column(outcomes, |outcome| outcome.next.retries_used()) as _,
+        column(&attempts, |&attempt| Some(attempt?.number)) as _,
+        column(&attempts, |&attempt| Some(attempt?.trigger.as_str())) as _,
+        column(&attempts, |&attempt| Some(attempt?.started_at)) as _,
+        column(&attempts, |&attempt| Some(attempt?.duration_ms)) as _,
+        column(&attempts, |&attempt| attempt?.response_status) as _,
+        column(&attempts, |&attempt| attempt?.error.map(AttemptError::as_str)) as _,
+        column(&attempts, |&attempt| attempt?.response_body.as_deref()) as _,
+        now,
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}

@@ -1,0 +1,46 @@
+use bytes::Bytes;
+use domain::{AccountScope, EndpointId, EventId, Headers, Label};
+use sqlx::PgConnection;
+
+use crate::column;
+
+/// What a receiver gets of an event.
+#[derive(Debug)]
+pub struct Payload {
+    pub endpoint_id: EndpointId,
+    pub provider: String,
+    pub event_type: Option<Label>,
+    pub provider_event_id: Option<Label>,
+    pub method: Vec<u8>,
+    pub query: Vec<u8>,
+    /// Only those that are relayed: no credential or signature is stored.
+    pub headers: Headers,
+    pub body: Bytes,
+}
+
+/// In the order asked for.
+pub async fn load(db: &mut PgConnection, wanted: &[(AccountScope, EventId)]) -> sqlx::Result<Vec<Option<Payload>>> {
+    let rows = sqlx::query!(
+        r#"
+        SELECT position AS "position!", endpoint_id, provider, event_type, provider_event_id, method, query, headers, body
+        FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS wanted (account_id, id, position),
+        LATERAL (SELECT * FROM events WHERE account_id = wanted.account_id AND id = wanted.id OFFSET 0) AS event
+        "#,
+        &column(wanted, |(scope, _)| scope.uuid()),
+        &column(wanted, |(_, id)| id.uuid()),
+    );
+    let mut payloads = column(wanted, |_| None);
+    for row in rows.fetch_all(db).await? {
+        payloads[row.position as usize - 1] = Some(Payload {
+            endpoint_id: row.endpoint_id.into(),
+            provider: row.provider,
+            event_type: row.event_type.map(Label::from),
+            provider_event_id: row.provider_event_id.map(Label::from),
+            method: row.method,
+            query: row.query,
+            headers: row.headers.into(),
+            body: row.body.into(),
+        });
+    }
+    Ok(payloads)
+}

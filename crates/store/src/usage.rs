@@ -1,0 +1,130 @@
+//! Usage by account and day. Traffic appends deltas, and a roll-up moves them into the days' totals.
+
+use chrono::NaiveDate;
+use domain::{AccountId, AccountScope};
+use serde::Serialize;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+
+#[derive(Debug, Default, Clone, Copy, Serialize, ToSchema)]
+pub struct Usage {
+    pub events: i64,
+    pub duplicates: i64,
+    pub rejections: i64,
+    /// Counted when they are made.
+    pub deliveries: i64,
+    pub attempts: i64,
+    /// Of the events' bodies.
+    pub bytes: i64,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct DayOfUsage {
+    pub account_id: AccountId,
+    pub account_name: String,
+    /// In UTC.
+    pub day: NaiveDate,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+/// From `first` to `last`, both included, newest first.
+#[derive(Debug, Clone, Copy)]
+pub struct Days {
+    pub first: NaiveDate,
+    pub last: NaiveDate,
+}
+
+pub async fn by_day(db: &mut PgConnection, scope: AccountScope, days: Days) -> sqlx::Result<Vec<DayOfUsage>> {
+    select(db, Some(scope.account_id()), days, i64::MAX).await
+}
+
+/// For operators.
+pub async fn by_account_and_day(
+    db: &mut PgConnection,
+    account: Option<AccountId>,
+    days: Days,
+    limit: i64,
+) -> sqlx::Result<Vec<DayOfUsage>> {
+    select(db, account, days, limit).await
+}
+
+/// Totals and deltas are read in one snapshot, so a roll-up can neither hide nor double anything.
+async fn select(
+    db: &mut PgConnection,
+    account: Option<AccountId>,
+    days: Days,
+    limit: i64,
+) -> sqlx::Result<Vec<DayOfUsage>> {
+    let rows = sqlx::query!(
+        r#"
+        SELECT account_id AS "account_id!", day AS "day!",
+            coalesce((SELECT name FROM accounts WHERE id = account_id), '') AS "account_name!",
+            sum(events)::bigint AS "events!", sum(duplicates)::bigint AS "duplicates!",
+            sum(rejections)::bigint AS "rejections!", sum(deliveries)::bigint AS "deliveries!",
+            sum(attempts)::bigint AS "attempts!", sum(bytes)::bigint AS "bytes!"
+        FROM (
+            SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes FROM usage
+            UNION ALL
+            SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes FROM usage_deltas
+        ) AS parts
+        WHERE ($1::uuid IS NULL OR account_id = $1) AND day BETWEEN $2 AND $3
+        GROUP BY account_id, day ORDER BY day DESC, account_id LIMIT $4
+        "#,
+        account.map(AccountId::uuid),
+        days.first,
+        days.last,
+        limit,
+    );
+    let days = rows.fetch_all(db).await?.into_iter().map(|row| DayOfUsage {
+        account_id: row.account_id.into(),
+        account_name: row.account_name,
+        day: row.day,
+        usage: Usage {
+            events: row.events,
+            duplicates: row.duplicates,
+            rejections: row.rejections,
+            deliveries: row.deliveries,
+            attempts: row.attempts,
+            bytes: row.bytes,
+        },
+    });
+    Ok(days.collect())
+}
+
+impl<'a> FromIterator<&'a DayOfUsage> for Usage {
+    fn from_iter<I: IntoIterator<Item = &'a DayOfUsage>>(days: I) -> Self {
+        days.into_iter().fold(Self::default(), |sum, DayOfUsage { usage, .. }| Self {
+            events: sum.events + usage.events,
+            duplicates: sum.duplicates + usage.duplicates,
+            rejections: sum.rejections + usage.rejections,
+            deliveries: sum.deliveries + usage.deliveries,
+            attempts: sum.attempts + usage.attempts,
+            bytes: sum.bytes + usage.bytes,
+        })
+    }
+}
+
+/// Moves up to `limit` deltas into the totals, and says how many.
+pub async fn roll_up(db: &mut PgConnection, limit: i64) -> sqlx::Result<i64> {
+    let moved = sqlx::query_scalar!(
+        r#"
+        WITH moved AS (
+            DELETE FROM usage_deltas
+            WHERE ctid = ANY (ARRAY(SELECT ctid FROM usage_deltas ORDER BY account_id, id LIMIT $1 FOR UPDATE SKIP LOCKED))
+            RETURNING *
+        ), added AS (
+            INSERT INTO usage (account_id, day, events, duplicates, rejections, deliveries, attempts, bytes)
+            SELECT account_id, day, sum(events), sum(duplicates), sum(rejections), sum(deliveries), sum(attempts), sum(bytes)
+            FROM moved GROUP BY account_id, day ORDER BY account_id, day
+            ON CONFLICT (account_id, day) DO UPDATE SET
+                events = usage.events + excluded.events, duplicates = usage.duplicates + excluded.duplicates,
+                rejections = usage.rejections + excluded.rejections, deliveries = usage.deliveries + excluded.deliveries,
+                attempts = usage.attempts + excluded.attempts, bytes = usage.bytes + excluded.bytes
+        )
+        SELECT count(*) AS "count!" FROM moved
+        "#,
+        limit,
+    );
+    Ok(moved.fetch_all(db).await?.into_iter().sum())
+}

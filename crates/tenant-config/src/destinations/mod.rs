@@ -1,0 +1,163 @@
+//! Downstream apps, and which events each wants.
+
+mod changes;
+mod record;
+pub mod targets;
+
+use domain::{AccountScope, DestinationId, EndpointId, Page, Paging, Secret};
+use sqlx::PgConnection;
+
+use self::record::Record;
+pub use self::{
+    changes::{DestinationChanges, NewDestination},
+    record::{Destination, PausedReason, Settings, Signing},
+};
+use crate::{Changed, ConfigError, Installation, Result, accounts, endpoints::signers, input::Overlap};
+
+pub async fn create(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    new: NewDestination,
+) -> Result<(Destination, Secret)> {
+    let record = new.into_record(scope, installation.clock.now())?;
+    let account = accounts::begin_change(db, scope).await?;
+    account.has_room("max_destinations", account.limits.max_destinations, record::count(db, scope).await?)?;
+    check_endpoints(db, installation, &record).await?;
+    record.save(db, installation).await?;
+    store::lanes::create(db, scope, record.id).await?;
+    Ok((record.show(), record.secrets.signing.current().clone()))
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    paging: Paging,
+) -> Result<Page<Destination>> {
+    Ok(record::list(db, installation, scope, paging).await?.map(|record| record.show()))
+}
+
+pub async fn get(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+) -> Result<Destination> {
+    Ok(record::get(db, installation, scope, id).await?.show())
+}
+
+/// Fails only for a destination that the account never had: a deleted one's deliveries can still be asked for.
+pub async fn is_deleted(db: &mut PgConnection, scope: AccountScope, id: DestinationId) -> Result<bool> {
+    let deleted_at = sqlx::query_scalar!(
+        "SELECT deleted_at FROM destinations WHERE account_id = $1 AND id = $2",
+        scope.uuid(),
+        id.uuid(),
+    );
+    Ok(deleted_at.fetch_optional(db).await?.ok_or(record::NOT_FOUND)?.is_some())
+}
+
+pub async fn update(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+    changes: DestinationChanges,
+) -> Result<Changed<Destination>> {
+    change(db, installation, scope, id, |record| changes.apply(record)).await
+}
+
+/// Until the overlap ends, each attempt carries a signature under both secrets.
+pub async fn rotate_secret(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+    overlap: Overlap,
+) -> Result<(Destination, Secret)> {
+    let secret = Secret::random_signing_key();
+    let rotate = |record: &mut Record| {
+        record.secrets.signing.rotate(secret.clone(), overlap.0, installation.clock.now());
+        Ok(())
+    };
+    Ok((change(db, installation, scope, id, rotate).await?.after, secret))
+}
+
+pub async fn delete(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+) -> Result<Destination> {
+    let bury = |record: &mut Record| {
+        record.deleted_at = Some(installation.clock.now());
+        Ok(())
+    };
+    Ok(change(db, installation, scope, id, bury).await?.before)
+}
+
+/// Wakes the lane too, since what was waiting may now be sent or cancelled.
+async fn change(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+    edit: impl FnOnce(&mut Record) -> Result<()>,
+) -> Result<Changed<Destination>> {
+    accounts::begin_change(db, scope).await?;
+    let mut record = record::get(db, installation, scope, id).await?;
+    let before = record.show();
+    edit(&mut record)?;
+    check_endpoints(db, installation, &record).await?;
+    record.save(db, installation).await?;
+    store::lanes::wake(db, scope, id).await?;
+    Ok(Changed { before, after: record.show() })
+}
+
+async fn check_endpoints(db: &mut PgConnection, installation: &Installation, record: &Record) -> Result<()> {
+    let resigns = record.settings.signing == Signing::Provider;
+    let Some(ids) = record.endpoint_uuids() else {
+        let message = "must be given with `signing: \"provider\"`, to say whose secrets sign";
+        return if resigns { Err(ConfigError::invalid("endpoint_ids", message)) } else { Ok(()) };
+    };
+    let found = sqlx::query_scalar!(
+        "SELECT id FROM endpoints WHERE account_id = $1 AND id = ANY ($2) AND deleted_at IS NULL",
+        record.scope.uuid(),
+        &ids,
+    );
+    if found.fetch_all(&mut *db).await?.len() < ids.len() {
+        return Err(ConfigError::NotFound("endpoint"));
+    }
+    for id in ids.into_iter().filter(|_| resigns) {
+        signers::must_be_able_to_sign(db, installation, record.scope, id.into()).await?;
+    }
+    Ok(())
+}
+
+/// A list that is left empty selects nothing, so deleting an endpoint never widens a destination.
+pub(crate) async fn forget_endpoint(db: &mut PgConnection, scope: AccountScope, id: EndpointId) -> sqlx::Result<()> {
+    sqlx::query!(
+        "
+        UPDATE destinations SET endpoint_ids = array_remove(endpoint_ids, $2)
+        WHERE account_id = $1 AND $2 = ANY (endpoint_ids)
+        ",
+        scope.uuid(),
+        id.uuid(),
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+pub(crate) async fn wake_all(db: &mut PgConnection, scope: AccountScope) -> sqlx::Result<()> {
+    sqlx::query!(
+        "
+        INSERT INTO wakes (account_id, destination_id)
+        SELECT account_id, id FROM destinations WHERE account_id = $1 AND deleted_at IS NULL
+        ",
+        scope.uuid(),
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}

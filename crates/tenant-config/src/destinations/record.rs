@@ -1,0 +1,190 @@
+//! A destination as it is stored, and as it is shown.
+
+use database::Place;
+use domain::{
+    AccountScope, DestinationId, DestinationUrl, EndpointId, EventTypes, Name, Page, Paging, RetrySchedule, SecretRing,
+    Span, Timestamp, words,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::{
+    ConfigError, Installation, Result,
+    input::{from_column, to_column},
+};
+
+pub(super) const NOT_FOUND: ConfigError = ConfigError::NotFound("destination");
+
+words! {
+    /// `gone` means that the receiver answered 410.
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum PausedReason { Requested = "requested", Gone = "gone" }
+}
+
+words! {
+    /// `provider` also signs each attempt in the provider's own scheme, with the endpoint's secret.
+    pub enum Signing { Standard = "standard", Provider = "provider" }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Destination {
+    pub id: DestinationId,
+    pub url: DestinationUrl,
+    /// Null for all of the account's endpoints.
+    pub endpoint_ids: Option<Vec<EndpointId>>,
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub paused: bool,
+    pub paused_reason: Option<PausedReason>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[schema(as = DestinationSettings)]
+pub struct Settings {
+    pub name: Name,
+    /// Null for all types.
+    pub event_types: Option<EventTypes>,
+    pub retry_schedule: RetrySchedule,
+    pub timeout: Span,
+    pub max_concurrency: usize,
+    pub signing: Signing,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Secrets {
+    pub(super) url: DestinationUrl,
+    pub(super) signing: SecretRing,
+}
+
+pub(super) struct Record {
+    pub(super) scope: AccountScope,
+    pub(super) id: DestinationId,
+    pub(super) endpoint_ids: Option<Vec<EndpointId>>,
+    pub(super) paused_reason: Option<PausedReason>,
+    pub(super) settings: Settings,
+    pub(super) secrets: Secrets,
+    pub(super) created_at: Timestamp,
+    pub(super) deleted_at: Option<Timestamp>,
+}
+
+struct Row {
+    id: Uuid,
+    endpoint_ids: Option<Vec<Uuid>>,
+    paused_reason: Option<PausedReason>,
+    settings: Value,
+    sealed: Vec<u8>,
+    created_at: Timestamp,
+}
+
+pub(super) fn place(owner: Uuid, id: Uuid) -> Place {
+    Place { table: "destinations", owner, id }
+}
+
+impl Row {
+    fn open(self, installation: &Installation, scope: AccountScope) -> Result<Record> {
+        Ok(Record {
+            scope,
+            id: self.id.into(),
+            endpoint_ids: self.endpoint_ids.map(|ids| ids.into_iter().map(EndpointId::from).collect()),
+            paused_reason: self.paused_reason,
+            settings: from_column(self.settings)?,
+            secrets: installation.sealer.open(place(scope.uuid(), self.id), &self.sealed)?,
+            created_at: self.created_at,
+            deleted_at: None,
+        })
+    }
+}
+
+impl Record {
+    pub(super) fn show(&self) -> Destination {
+        Destination {
+            id: self.id,
+            url: self.secrets.url.clone(),
+            endpoint_ids: self.endpoint_ids.clone(),
+            settings: self.settings.clone(),
+            paused: self.paused_reason.is_some(),
+            paused_reason: self.paused_reason,
+            created_at: self.created_at,
+        }
+    }
+
+    pub(super) fn endpoint_uuids(&self) -> Option<Vec<Uuid>> {
+        self.endpoint_ids.as_ref().map(|ids| ids.iter().map(|id| id.uuid()).collect())
+    }
+
+    pub(super) async fn save(&self, db: &mut PgConnection, installation: &Installation) -> Result<()> {
+        sqlx::query!(
+            "
+            INSERT INTO destinations (account_id, id, endpoint_ids, paused_reason, settings, sealed, created_at)
+            VALUES ($1, $2, $3::uuid[], $4, $5, $6, $7)
+            ON CONFLICT (account_id, id) DO UPDATE
+            SET endpoint_ids = $3, paused_reason = $4, settings = $5, sealed = $6, deleted_at = $8
+            ",
+            self.scope.uuid(),
+            self.id.uuid(),
+            self.endpoint_uuids() as _,
+            self.paused_reason.map(PausedReason::as_str),
+            to_column(&self.settings),
+            installation.sealer.seal(place(self.scope.uuid(), self.id.uuid()), &self.secrets),
+            self.created_at,
+            self.deleted_at,
+        )
+        .execute(db)
+        .await?;
+        Ok(())
+    }
+}
+
+pub(super) async fn count(db: &mut PgConnection, scope: AccountScope) -> sqlx::Result<i64> {
+    sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM destinations WHERE account_id = $1 AND deleted_at IS NULL"#,
+        scope.uuid()
+    )
+    .fetch_one(db)
+    .await
+}
+
+pub(super) async fn get(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+) -> Result<Record> {
+    select(db, scope, Some(id), Paging::default()).await?.pop().ok_or(NOT_FOUND)?.open(installation, scope)
+}
+
+pub(super) async fn list(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    paging: Paging,
+) -> Result<Page<Record>> {
+    paging.page(select(db, scope, None, paging).await?, |row| row.id).try_map(|row| row.open(installation, scope))
+}
+
+async fn select(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: Option<DestinationId>,
+    paging: Paging,
+) -> sqlx::Result<Vec<Row>> {
+    sqlx::query_as!(
+        Row,
+        r#"
+        SELECT id, endpoint_ids, paused_reason AS "paused_reason: _", settings, sealed, created_at FROM destinations
+        WHERE account_id = $1 AND deleted_at IS NULL AND id < $2 AND ($4::uuid IS NULL OR id = $4)
+        ORDER BY id DESC LIMIT $3
+        "#,
+        scope.uuid(),
+        paging.below(),
+        paging.rows(),
+        id.map(DestinationId::uuid),
+    )
+    .fetch_all(db)
+    .await
+}

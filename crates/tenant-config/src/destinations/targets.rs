@@ -1,0 +1,90 @@
+//! Delivery's view of a destination: all that a lane needs in order to send, as of one configuration version.
+
+use domain::{AccountScope, DestinationId, DestinationUrl, KeyRing, Rate};
+use providers::standard_webhooks::SigningKey;
+use sqlx::PgConnection;
+
+use super::record::{PausedReason, Secrets, Settings, place};
+use crate::{
+    ConfigError, Installation, Result,
+    audit::{self, Act, Actor},
+    input::from_column,
+    limits::Limits,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Running,
+    /// Paused, or its account is suspended.
+    Stopped,
+    Deleted,
+}
+
+pub struct Target {
+    pub config_version: i64,
+    pub state: State,
+    pub url: DestinationUrl,
+    pub keys: KeyRing<SigningKey>,
+    pub settings: Settings,
+    /// The plan's, which all of the account's lanes share.
+    pub delivery_rate: Option<Rate>,
+}
+
+pub async fn load(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+) -> Result<Target> {
+    let row = sqlx::query!(
+        r#"
+        SELECT settings, sealed, deleted_at, config_version, suspended OR paused_reason IS NOT NULL AS "stopped!",
+            (SELECT limits FROM plans WHERE name = plan) || overrides AS "limits!"
+        FROM destinations, accounts WHERE account_id = $1 AND destinations.id = $2 AND accounts.id = $1
+        "#,
+        scope.uuid(),
+        id.uuid(),
+    );
+    let row = row.fetch_one(db).await?;
+    let secrets: Secrets = installation.sealer.open(place(scope.uuid(), id.uuid()), &row.sealed)?;
+    Ok(Target {
+        config_version: row.config_version,
+        state: match row.deleted_at {
+            Some(_) => State::Deleted,
+            None if row.stopped => State::Stopped,
+            None => State::Running,
+        },
+        url: secrets.url,
+        keys: secrets.signing.keys(SigningKey::new).map_err(ConfigError::unreadable)?,
+        settings: from_column(row.settings)?,
+        delivery_rate: Limits::from_column(row.limits)?.delivery_rate,
+    })
+}
+
+/// Pauses a destination that answered 410, unless the configuration has changed since the request was made: its
+/// owner may just have corrected the URL.
+pub async fn pause_as_gone(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: DestinationId,
+    config_version: i64,
+) -> Result<()> {
+    let paused = sqlx::query!(
+        "
+        WITH unchanged AS (
+            UPDATE accounts SET config_version = config_version + 1 WHERE id = $1 AND config_version = $3 RETURNING id
+        )
+        UPDATE destinations SET paused_reason = $4 WHERE account_id = (SELECT id FROM unchanged) AND id = $2
+        ",
+        scope.uuid(),
+        id.uuid(),
+        config_version,
+        PausedReason::Gone.as_str(),
+    );
+    if paused.execute(&mut *db).await?.rows_affected() > 0 {
+        let act = Act::new("destination.paused", id).after(&serde_json::json!({ "paused_reason": PausedReason::Gone }));
+        audit::record(db, Some(scope), &Actor::SYSTEM, None, &act, installation.clock.now()).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+use domain::{AccountScope, EndpointId, EventTypes, Name, Network, Secret, SecretRing, Timestamp};
+use providers::{CustomKey, Provider, Verification};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{
+    record::{DedupScope, Record, Secrets, Settings},
+    routes,
+};
+use crate::{
+    ConfigError, Result,
+    input::{creating, replace, required, sent},
+};
+
+const MOST_ADDRESSES: usize = 1000;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EndpointChanges {
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(nullable = false)]
+    name: Option<Name>,
+    /// Cannot be changed later.
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(nullable = false)]
+    provider: Option<Provider>,
+    /// May be set later, and requests get 503 until it is. Setting it again ends the old one at once.
+    pub secret: Option<Secret>,
+    /// What the provider's scheme needs besides the secret.
+    #[serde(default, deserialize_with = "sent")]
+    verification: Option<Option<Verification>>,
+    /// Other types are acknowledged as `ignored`. Null for all types.
+    #[serde(default, deserialize_with = "sent")]
+    event_types: Option<Option<EventTypes>>,
+    #[serde(default, deserialize_with = "sent")]
+    dedup: Option<Option<DedupChanges>>,
+    /// The addresses and networks that may post. Null for any.
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(min_items = 1, max_items = 1000)]
+    allowed_addresses: Option<Option<Vec<Network>>>,
+}
+
+creating!(NewEndpoint, EndpointChanges, ["name", "provider"]);
+
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct DedupChanges {
+    /// Replaces the provider's own event id.
+    key: Option<CustomKey>,
+    /// `account` shares the keys between the account's endpoints that choose it. Cannot be changed later.
+    scope: Option<DedupScope>,
+}
+
+impl NewEndpoint {
+    pub(super) fn into_record(self, scope: AccountScope, now: Timestamp) -> Result<Record> {
+        let Self(changes) = self;
+        let name = required("name", changes.name.clone())?;
+        let mut record = Record {
+            scope,
+            id: EndpointId::at(now),
+            provider: required("provider", changes.provider)?,
+            dedup_scope: changes.dedup_scope().unwrap_or(DedupScope::Endpoint),
+            settings: Settings {
+                name,
+                event_types: None,
+                dedup_key: None,
+                allowed_addresses: None,
+                secret_set_at: None,
+            },
+            secrets: Secrets {
+                tokens: SecretRing::new(routes::new_token()),
+                signing: None,
+                verification: Verification::default(),
+            },
+            created_at: now,
+            deleted_at: None,
+        };
+        changes.apply(&mut record, now)?;
+        Ok(record)
+    }
+}
+
+impl EndpointChanges {
+    fn dedup_scope(&self) -> Option<DedupScope> {
+        self.dedup.as_ref()?.as_ref()?.scope
+    }
+
+    pub(super) fn apply(self, record: &mut Record, now: Timestamp) -> Result<()> {
+        const FIXED: &str = "cannot be changed, because stored dedup keys depend on it; create another endpoint";
+        if self.provider.is_some_and(|provider| provider != record.provider) {
+            return Err(ConfigError::invalid("provider", FIXED));
+        }
+        if self.dedup_scope().is_some_and(|scope| scope != record.dedup_scope) {
+            return Err(ConfigError::invalid("dedup.scope", FIXED));
+        }
+        replace(&mut record.settings.name, self.name);
+        replace(&mut record.settings.event_types, self.event_types);
+        replace(&mut record.settings.dedup_key, self.dedup.map(|dedup| dedup?.key));
+        replace(&mut record.secrets.verification, self.verification.map(Option::unwrap_or_default));
+        replace(&mut record.settings.allowed_addresses, self.allowed_addresses);
+        if record.settings.allowed_addresses.as_ref().is_some_and(|list| !(1..=MOST_ADDRESSES).contains(&list.len())) {
+            let message = format!("must have 1 to {MOST_ADDRESSES} entries; use null for any address");
+            return Err(ConfigError::invalid("allowed_addresses", message));
+        }
+        if let Some(secret) = self.secret {
+            record.secrets.signing = Some(SecretRing::new(secret));
+            record.settings.secret_set_at = Some(now);
+        }
+        check_dedup_scope(record)?;
+        record.verifier().map(drop)
+    }
+}
+
+fn check_dedup_scope(record: &Record) -> Result<()> {
+    let obstacle = match record.dedup_scope {
+        DedupScope::Account if record.settings.dedup_key.is_some() => "with a custom key".to_owned(),
+        DedupScope::Account if !record.provider.allows_account_scope() => {
+            format!("for {}, which has no event id that is unique across senders", record.provider)
+        }
+        _ => return Ok(()),
+    };
+    Err(ConfigError::invalid("dedup.scope", format!("cannot be `account` {obstacle}")))
+}

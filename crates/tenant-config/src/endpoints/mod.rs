@@ -1,0 +1,139 @@
+//! Inbound URLs, each with its provider, secrets and dedup rule.
+
+mod changes;
+mod record;
+pub mod routes;
+pub mod signers;
+
+use domain::{AccountScope, EndpointId, Page, Paging, Secret, SecretRing};
+use providers::Provider;
+use sqlx::PgConnection;
+
+use self::record::Record;
+pub use self::{
+    changes::{EndpointChanges, NewEndpoint},
+    record::{Dedup, DedupScope, Endpoint},
+};
+use crate::{Changed, ConfigError, Installation, Result, accounts, destinations, input::Overlap};
+
+pub async fn create(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    new: NewEndpoint,
+) -> Result<Endpoint> {
+    let record = new.into_record(scope, installation.clock.now())?;
+    let account = accounts::begin_change(db, scope).await?;
+    account.has_room("max_endpoints", account.limits.max_endpoints, record::count(db, scope).await?)?;
+    record.save(db, installation).await?;
+    Ok(record.show(installation))
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    paging: Paging,
+) -> Result<Page<Endpoint>> {
+    Ok(record::list(db, installation, scope, paging).await?.map(|record| record.show(installation)))
+}
+
+pub async fn get(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+) -> Result<Endpoint> {
+    Ok(record::get(db, installation, scope, id).await?.show(installation))
+}
+
+/// Passes for a deleted endpoint too, since its events can still be asked for.
+pub async fn must_have_existed(db: &mut PgConnection, scope: AccountScope, id: EndpointId) -> Result<()> {
+    let found = sqlx::query!("SELECT id FROM endpoints WHERE account_id = $1 AND id = $2", scope.uuid(), id.uuid());
+    found.fetch_optional(db).await?.map(drop).ok_or(record::NOT_FOUND)
+}
+
+pub async fn update(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+    changes: EndpointChanges,
+) -> Result<Changed<Endpoint>> {
+    change(db, installation, scope, id, |record| changes.apply(record, installation.clock.now())).await
+}
+
+/// Without a `secret` it makes one, where the provider lets the receiver choose.
+pub async fn rotate_secret(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+    secret: Option<Secret>,
+    overlap: Overlap,
+) -> Result<(Endpoint, Secret)> {
+    accounts::begin_change(db, scope).await?;
+    let mut record = record::get(db, installation, scope, id).await?;
+    let (provider, now) = (record.provider, installation.clock.now());
+    let missing = || ConfigError::invalid("secret", format!("is required, because {provider} makes its own secrets"));
+    let secret = secret.or_else(|| generate_secret(provider)).ok_or_else(missing)?;
+    match &mut record.secrets.signing {
+        Some(ring) => ring.rotate(secret.clone(), overlap.0, now),
+        none => *none = Some(SecretRing::new(secret.clone())),
+    }
+    record.settings.secret_set_at = Some(now);
+    record.verifier()?;
+    record.save(db, installation).await?;
+    Ok((record.show(installation), secret))
+}
+
+fn generate_secret(provider: Provider) -> Option<Secret> {
+    match provider.name() {
+        "standard_webhooks" => Some(Secret::random_signing_key()),
+        _ => provider.receiver_chooses_secret().then(|| Secret::random_token("")),
+    }
+}
+
+pub async fn rotate_url(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+    overlap: Overlap,
+) -> Result<Endpoint> {
+    let rotate = |record: &mut Record| {
+        record.secrets.tokens.rotate(routes::new_token(), overlap.0, installation.clock.now());
+        Ok(())
+    };
+    Ok(change(db, installation, scope, id, rotate).await?.after)
+}
+
+pub async fn delete(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+) -> Result<Endpoint> {
+    let bury = |record: &mut Record| {
+        record.deleted_at = Some(installation.clock.now());
+        Ok(())
+    };
+    let endpoint = change(db, installation, scope, id, bury).await?.before;
+    destinations::forget_endpoint(db, scope, id).await?;
+    Ok(endpoint)
+}
+
+async fn change(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+    edit: impl FnOnce(&mut Record) -> Result<()>,
+) -> Result<Changed<Endpoint>> {
+    accounts::begin_change(db, scope).await?;
+    let mut record = record::get(db, installation, scope, id).await?;
+    let before = record.show(installation);
+    edit(&mut record)?;
+    record.save(db, installation).await?;
+    Ok(Changed { before, after: record.show(installation) })
+}

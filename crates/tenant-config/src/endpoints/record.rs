@@ -1,0 +1,227 @@
+//! An endpoint as it is stored, and as it is shown.
+
+use database::Place;
+use domain::{
+    AccountScope, EndpointId, EventTypes, KeyRing, Name, Network, Page, Paging, SecretRing, Timestamp, words,
+};
+use providers::{CustomKey, Key, Provider, Verification, Verifier};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::{
+    ConfigError, Installation, Result, hash_token,
+    input::{from_column, to_column},
+};
+
+pub(super) const NOT_FOUND: ConfigError = ConfigError::NotFound("endpoint");
+
+words! {
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum DedupScope { Endpoint = "endpoint", Account = "account" }
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Dedup {
+    /// Null for the provider's own event id.
+    pub key: Option<CustomKey>,
+    pub scope: DedupScope,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Endpoint {
+    pub id: EndpointId,
+    pub name: Name,
+    pub provider: Provider,
+    /// Where the provider posts. Hidden from viewers when it is all that a sender needs.
+    pub url: Option<String>,
+    pub has_secret: bool,
+    pub secret_set_at: Option<Timestamp>,
+    pub verification: Verification,
+    pub event_types: Option<EventTypes>,
+    pub dedup: Dedup,
+    /// Null for any address.
+    pub allowed_addresses: Option<Vec<Network>>,
+    /// What its owner should know.
+    pub warnings: Vec<String>,
+    pub created_at: Timestamp,
+}
+
+pub(crate) struct Record {
+    pub(crate) scope: AccountScope,
+    pub(crate) id: EndpointId,
+    pub(crate) provider: Provider,
+    pub(crate) dedup_scope: DedupScope,
+    pub(crate) settings: Settings,
+    pub(crate) secrets: Secrets,
+    pub(crate) created_at: Timestamp,
+    pub(crate) deleted_at: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub(crate) name: Name,
+    pub(crate) event_types: Option<EventTypes>,
+    pub(crate) dedup_key: Option<CustomKey>,
+    pub(crate) allowed_addresses: Option<Vec<Network>>,
+    pub(crate) secret_set_at: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Secrets {
+    pub(crate) tokens: SecretRing,
+    pub(crate) signing: Option<SecretRing>,
+    pub(crate) verification: Verification,
+}
+
+pub(super) struct Row {
+    pub(super) id: Uuid,
+    pub(super) provider: String,
+    pub(super) dedup_scope: DedupScope,
+    pub(super) settings: Value,
+    pub(super) sealed: Vec<u8>,
+    pub(super) created_at: Timestamp,
+}
+
+fn place(owner: Uuid, id: Uuid) -> Place {
+    Place { table: "endpoints", owner, id }
+}
+
+impl Row {
+    pub(super) fn open(self, installation: &Installation, scope: AccountScope) -> Result<Record> {
+        let unknown = |_| ConfigError::unreadable(format!("this release knows no provider {:?}", self.provider));
+        Ok(Record {
+            scope,
+            id: self.id.into(),
+            provider: self.provider.parse().map_err(unknown)?,
+            dedup_scope: self.dedup_scope,
+            settings: from_column(self.settings)?,
+            secrets: installation.sealer.open(place(scope.uuid(), self.id), &self.sealed)?,
+            created_at: self.created_at,
+            deleted_at: None,
+        })
+    }
+}
+
+impl Record {
+    /// Fails for settings or secrets that the provider's scheme cannot use.
+    pub(crate) fn verifier(&self) -> Result<(Verifier, KeyRing<Key>)> {
+        let verifier = Verifier::new(self.provider, &self.secrets.verification)?;
+        let keys = self.secrets.signing.as_ref().map(|ring| ring.keys(|secret| verifier.key(secret))).transpose()?;
+        Ok((verifier, keys.unwrap_or_default()))
+    }
+
+    pub(super) fn show(&self, installation: &Installation) -> Endpoint {
+        Endpoint {
+            id: self.id,
+            name: self.settings.name.clone(),
+            provider: self.provider,
+            url: Some(format!("{}/in/{}", installation.public_url, self.secrets.tokens.current().expose())),
+            has_secret: self.secrets.signing.is_some(),
+            secret_set_at: self.settings.secret_set_at,
+            verification: self.secrets.verification.clone().without_secrets(),
+            event_types: self.settings.event_types.clone(),
+            dedup: Dedup { key: self.settings.dedup_key.clone(), scope: self.dedup_scope },
+            allowed_addresses: self.settings.allowed_addresses.clone(),
+            warnings: self.warnings(),
+            created_at: self.created_at,
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let cases = [
+            (
+                self.provider.needs_secret() && self.secrets.signing.is_none(),
+                "It has no secret yet, so requests get 503. Set one with PATCH.",
+            ),
+            (!self.provider.needs_secret(), "Nothing is verified: whoever knows the URL can post events."),
+            (
+                !self.provider.has_event_id() && self.settings.dedup_key.is_none(),
+                "This provider sends no event id that is safe to deduplicate on, so every request is stored.",
+            ),
+        ];
+        cases.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()).collect()
+    }
+
+    pub(super) async fn save(&self, db: &mut PgConnection, installation: &Installation) -> Result<()> {
+        let tokens = self.secrets.tokens.entries().filter(|_| self.deleted_at.is_none());
+        let token_hashes: Vec<_> = tokens.map(|(token, _)| hash_token(token.expose()).to_vec()).collect();
+        sqlx::query!(
+            "
+            WITH saved AS (
+                INSERT INTO endpoints (account_id, id, provider, dedup_scope, settings, sealed, created_at)
+                VALUES ($1, $2, $3, $4, $5, $6, $7)
+                ON CONFLICT (account_id, id) DO UPDATE SET settings = $5, sealed = $6, deleted_at = $8
+            ), retired AS (
+                DELETE FROM endpoint_tokens WHERE account_id = $1 AND endpoint_id = $2 AND token_hash <> ALL ($9)
+            )
+            INSERT INTO endpoint_tokens (account_id, endpoint_id, token_hash) SELECT $1, $2, unnest($9::bytea[])
+            ON CONFLICT DO NOTHING
+            ",
+            self.scope.uuid(),
+            self.id.uuid(),
+            self.provider.name(),
+            self.dedup_scope.as_str(),
+            to_column(&self.settings),
+            installation.sealer.seal(place(self.scope.uuid(), self.id.uuid()), &self.secrets),
+            self.created_at,
+            self.deleted_at,
+            &token_hashes,
+        )
+        .execute(db)
+        .await?;
+        Ok(())
+    }
+}
+
+pub(super) async fn count(db: &mut PgConnection, scope: AccountScope) -> sqlx::Result<i64> {
+    sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM endpoints WHERE account_id = $1 AND deleted_at IS NULL"#,
+        scope.uuid()
+    )
+    .fetch_one(db)
+    .await
+}
+
+pub(super) async fn get(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+) -> Result<Record> {
+    select(db, scope, Some(id), Paging::default()).await?.pop().ok_or(NOT_FOUND)?.open(installation, scope)
+}
+
+pub(super) async fn list(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    paging: Paging,
+) -> Result<Page<Record>> {
+    paging.page(select(db, scope, None, paging).await?, |row| row.id).try_map(|row| row.open(installation, scope))
+}
+
+async fn select(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: Option<EndpointId>,
+    paging: Paging,
+) -> sqlx::Result<Vec<Row>> {
+    sqlx::query_as!(
+        Row,
+        r#"
+        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at FROM endpoints
+        WHERE account_id = $1 AND deleted_at IS NULL AND id < $2 AND ($4::uuid IS NULL OR id = $4)
+        ORDER BY id DESC LIMIT $3
+        "#,
+        scope.uuid(),
+        paging.below(),
+        paging.rows(),
+        id.map(EndpointId::uuid),
+    )
+    .fetch_all(db)
+    .await
+}

@@ -1,0 +1,49 @@
+//! What operators and customers configure, with the rules that it must meet and the SQL that keeps it.
+//!
+//! A function that changes something runs in its caller's transaction, so that the audit entry and the idempotent
+//! reply commit with it. Each change that traffic must see raises the account's configuration version, which is
+//! what lets ingest and delivery cache the rest. Nothing here knows of HTTP.
+
+pub mod accounts;
+pub mod api_keys;
+pub mod audit;
+pub mod destinations;
+pub mod emails;
+pub mod endpoints;
+mod error;
+pub mod idempotency;
+pub mod input;
+pub mod limits;
+pub mod people;
+pub mod plans;
+mod rate_limiter;
+pub mod reseal;
+
+use database::Sealer;
+use domain::Clock;
+pub use error::{ConfigError, Result};
+pub use rate_limiter::RateLimiter;
+
+/// What is the same for every account.
+#[derive(Clone)]
+pub struct Installation {
+    pub clock: Clock,
+    pub sealer: Sealer,
+    /// Where senders and browsers reach it, without a final slash.
+    pub public_url: String,
+    /// Whether links are emailed, and not shown to whoever asked for them.
+    pub sends_mail: bool,
+}
+
+/// A resource as it was and as it is, for the audit log.
+pub struct Changed<T> {
+    pub before: T,
+    pub after: T,
+}
+
+/// A random token is stored as this, so that a copy of the database opens nothing.
+pub type TokenHash = [u8; 32];
+
+pub fn hash_token(token: &str) -> TokenHash {
+    blake3::hash(token.as_bytes()).into()
+}

@@ -1,0 +1,188 @@
+//! Single-use links that expire. Whoever holds one gives a password, and the link says what that achieves.
+//!
+//! Only a reset link sets the password of a user who exists. With any other, such a user must give the one they have.
+
+use domain::{AccountScope, Email, InvitationId, Name, PlanName, Secret, Span, Timestamp, UserId, words};
+use serde::Serialize;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{members, users};
+use crate::{
+    ConfigError, Installation, Result, TokenHash, accounts,
+    api_keys::Role,
+    emails::{self, Letter},
+    hash_token,
+};
+
+const NOT_FOUND: ConfigError = ConfigError::NotFound("link: it was used, withdrawn or has expired");
+
+words! {
+    #[derive(sqlx::Type)]
+    #[sqlx(type_name = "text", rename_all = "snake_case")]
+    pub enum Purpose {
+        FirstOperator = "first_operator",
+        Operator = "operator",
+        Invitation = "invitation",
+        PasswordReset = "password_reset",
+        Signup = "signup",
+    }
+}
+
+impl Purpose {
+    fn lifetime(self) -> Span {
+        match self {
+            Self::Operator | Self::Invitation => Span::days(7),
+            Self::FirstOperator | Self::Signup => Span::hours(24),
+            Self::PasswordReset => Span::hours(1),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Link {
+    pub purpose: Purpose,
+    /// Null where the holder chooses it.
+    pub email: Option<Email>,
+    /// Of the account that it joins or creates.
+    pub account_name: Option<Name>,
+    pub role: Option<Role>,
+    #[serde(skip)]
+    pub scope: Option<AccountScope>,
+}
+
+/// A link that has been made.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct IssuedLink {
+    /// To pass on by hand. Null when it was emailed.
+    pub url: Option<String>,
+    pub expires_at: Timestamp,
+}
+
+impl Link {
+    pub fn new(purpose: Purpose, email: Option<Email>) -> Self {
+        Self { purpose, email, account_name: None, role: None, scope: None }
+    }
+
+    pub async fn issue(
+        &self,
+        db: &mut PgConnection,
+        installation: &Installation,
+        created_by: Option<Uuid>,
+    ) -> Result<(InvitationId, IssuedLink)> {
+        let (token, now) = (Secret::random_token(""), installation.clock.now());
+        let (id, expires_at) = (InvitationId::at(now), now + self.purpose.lifetime());
+        sqlx::query!(
+            "
+            INSERT INTO links (id, token_hash, purpose, email, account_id, role, account_name, created_by, created_at, expires_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+            ",
+            id.uuid(),
+            &hash_token(token.expose()),
+            self.purpose.as_str(),
+            self.email.as_ref().map(Email::as_str),
+            self.scope.map(AccountScope::uuid),
+            self.role.map(Role::as_str),
+            self.account_name.as_ref().map(Name::as_str),
+            created_by,
+            now,
+            expires_at,
+        )
+        .execute(&mut *db)
+        .await?;
+        // A browser sends no fragment, so the token reaches no proxy's log.
+        let url = format!("{}/link#{}", installation.public_url, token.expose());
+        let Some(to) = self.email.clone().filter(|_| installation.sends_mail) else {
+            return Ok((id, IssuedLink { url: Some(url), expires_at }));
+        };
+        emails::queue(db, installation, &self.letter(to, &url)).await?;
+        Ok((id, IssuedLink { url: None, expires_at }))
+    }
+
+    fn letter(&self, to: Email, url: &str) -> Letter {
+        let account = self.account_name.as_ref().map_or("", Name::as_str);
+        let (subject, offer) = match self.purpose {
+            Purpose::Invitation => ("You are invited to Hookstead", format!("join the account \"{account}\"")),
+            Purpose::Signup => ("Finish signing up to Hookstead", format!("create the account \"{account}\"")),
+            Purpose::PasswordReset => ("Reset your Hookstead password", "choose a new password".to_owned()),
+            Purpose::Operator | Purpose::FirstOperator => {
+                ("You are invited to Hookstead", "become an operator".to_owned())
+            }
+        };
+        let lifetime = self.purpose.lifetime();
+        let text = format!(
+            "Open this link to {offer}:\n\n{url}\n\nIt works once, within {lifetime}. If you did not expect it, ignore it.\n"
+        );
+        Letter { to, subject: subject.to_owned(), text }
+    }
+}
+
+/// People paste the whole link.
+fn hash_of(token: &Secret) -> TokenHash {
+    hash_token(token.expose().rsplit('#').next().unwrap_or_default())
+}
+
+/// In a transaction, this also holds the link against a second use.
+pub async fn find(db: &mut PgConnection, token: &Secret, now: Timestamp) -> Result<Link> {
+    let row = sqlx::query!(
+        r#"
+        SELECT purpose AS "purpose: Purpose", email, account_id, role AS "role: Role", account_name FROM links
+        WHERE token_hash = $1 AND expires_at > $2
+            AND NOT (purpose = 'first_operator' AND EXISTS (SELECT FROM users WHERE is_operator))
+        FOR UPDATE
+        "#,
+        &hash_of(token),
+        now,
+    );
+    let row = row.fetch_optional(db).await?.ok_or(NOT_FOUND)?;
+    #[expect(clippy::disallowed_methods, reason = "the link is a credential, and names its account")]
+    let scope = row.account_id.map(|id| AccountScope::vouch_for(id.into()));
+    let (email, account_name) = (row.email.map(Email::from), row.account_name.map(Name::from));
+    Ok(Link { purpose: row.purpose, email, account_name, role: row.role, scope })
+}
+
+/// What the holder's password has shown.
+pub enum Holder {
+    /// They know the password of this user.
+    Known(UserId),
+    /// They chose a password with this hash.
+    Choosing(String),
+}
+
+/// Returns the user, and the account that they joined or created.
+pub async fn redeem(
+    db: &mut PgConnection,
+    token: &Secret,
+    email: &Email,
+    holder: Holder,
+    signup_plan: Option<&PlanName>,
+    now: Timestamp,
+) -> Result<(users::User, Option<AccountScope>)> {
+    let link = find(db, token, now).await?;
+    sqlx::query!("DELETE FROM links WHERE token_hash = $1", &hash_of(token)).execute(&mut *db).await?;
+    let id = match (link.purpose, holder) {
+        (Purpose::PasswordReset, Holder::Choosing(hash)) => {
+            let (id, _) = users::credentials(db, email).await?.ok_or(NOT_FOUND)?;
+            let user = users::get(db, id).await?;
+            users::set_password(db, &user, &hash, None).await?;
+            id
+        }
+        (_, Holder::Choosing(hash)) => users::create(db, email, &hash, now).await?,
+        (_, Holder::Known(id)) => id,
+    };
+    let joined = match link.purpose {
+        Purpose::FirstOperator if !users::lock_operators(db).await?.is_empty() => return Err(NOT_FOUND),
+        Purpose::FirstOperator | Purpose::Operator => users::set_operator(db, id, true).await.map(|()| None)?,
+        Purpose::PasswordReset => None,
+        Purpose::Invitation => link.scope.zip(link.role),
+        Purpose::Signup => {
+            let (name, plan) = link.account_name.zip(signup_plan.cloned()).ok_or(NOT_FOUND)?;
+            Some((accounts::create(db, name, Some(plan), now).await?.0, Role::Admin))
+        }
+    };
+    if let Some((scope, role)) = joined {
+        members::add(db, scope, id, role, now).await?;
+    }
+    Ok((users::get(db, id).await?, joined.map(|(scope, _)| scope)))
+}
