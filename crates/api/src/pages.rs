@@ -24,9 +24,14 @@ pub(crate) fn configure(config: &mut web::ServiceConfig) {
         };
         config.route(path, web::get().to(serve));
     }
+    let docs = || HttpResponse::Ok().content_type("text/html; charset=utf-8").body(include_str!("../pages/docs.html"));
     config
         .route("/openapi.json", web::get().to(async || HttpResponse::Ok().json(openapi::document())))
-        .service(web::redirect("/", "docs/"))
-        .service(web::redirect("/docs", "docs/"))
-        .service(SwaggerUi::new("/docs/{file:.*}").config(Config::from("../openapi.json").validator_url("none")));
+        .route("/docs", web::get().to(move || async move { docs() }))
+        .service(web::redirect("/", "docs"))
+        .service(
+            SwaggerUi::new("/docs/{file:.+}")
+                .config(Config::from("openapi.json").validator_url("none").use_base_layout()),
+        )
+        .service(web::redirect("/docs/", "../docs"));
 }

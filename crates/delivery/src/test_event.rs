@@ -20,15 +20,11 @@ pub async fn send_test_event(
     now: Timestamp,
 ) -> Attempt {
     let envelope = Envelope { id: EventId::at(now), number: 1, trigger: Trigger::First, at: now };
+    let endpoint = signer.map_or(EndpointId::first_at(Timestamp::UNIX_EPOCH), |(endpoint, _)| endpoint);
     let payload = Payload {
-        endpoint_id: signer.map_or(EndpointId::first_at(Timestamp::UNIX_EPOCH), |(endpoint, _)| endpoint),
-        provider: "hookstead".to_owned(),
         event_type: Some(Label::new(EVENT_TYPE.as_bytes())),
-        provider_event_id: None,
-        method: b"POST".into(),
-        query: Vec::new(),
         headers: [("content-type", b"application/json".as_slice())].into_iter().collect(),
-        body: format!(r#"{{"id":"{}","type":"{EVENT_TYPE}","test":true}}"#, envelope.id).into(),
+        ..Payload::bare(endpoint, format!(r#"{{"id":"{}","type":"{EVENT_TYPE}","test":true}}"#, envelope.id).into())
     };
     let mut message = Message::new(target, &envelope, &payload, signer.map(|(_, signer)| signer));
     message.set(HeaderName::from_static("hookstead-test"), b"true");

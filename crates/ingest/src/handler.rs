@@ -9,9 +9,16 @@ use crate::{
     reply::{Denial, Success},
 };
 
+const PATH: &str = "/in/{token:.*}";
+
 /// Takes every method, since some providers use GET or PUT. Needs a `web::Data<Ingest>`.
 pub fn configure(config: &mut web::ServiceConfig) {
-    config.route("/in/{token:.*}", web::route().to(receive));
+    config.route(PATH, web::route().to(receive));
+}
+
+/// For a node without the ingest role. Some providers take a 404 as the end of the hook, and would not try again.
+pub fn configure_absent(config: &mut web::ServiceConfig) {
+    config.route(PATH, web::route().to(async || Denial::Unavailable.into_response()));
 }
 
 async fn receive(ingest: web::Data<Ingest>, request: HttpRequest, payload: web::Payload) -> HttpResponse {

@@ -21,7 +21,7 @@ mod writer;
 
 use database::Database;
 use domain::TrustedProxies;
-pub use handler::configure;
+pub use handler::{configure, configure_absent};
 pub use rejections::{RejectionRetry, RejectionRunner};
 use store::{FreshPayloads, Wakeups};
 use tenant_config::{Installation, RateLimiter};

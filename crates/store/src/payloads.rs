@@ -18,6 +18,22 @@ pub struct Payload {
     pub body: Bytes,
 }
 
+impl Payload {
+    /// A POST of the body, with nothing else known about it.
+    pub fn bare(endpoint_id: EndpointId, body: Bytes) -> Self {
+        Self {
+            endpoint_id,
+            provider: "hookstead".to_owned(),
+            event_type: None,
+            provider_event_id: None,
+            method: b"POST".into(),
+            query: Vec::new(),
+            headers: Headers::default(),
+            body,
+        }
+    }
+}
+
 /// In the order asked for.
 pub async fn load(db: &mut PgConnection, wanted: &[(AccountScope, EventId)]) -> sqlx::Result<Vec<Option<Payload>>> {
     let rows = sqlx::query!(

@@ -128,8 +128,9 @@ fn serve_http(
 ) -> io::Result<Server> {
     let app = move || {
         App::new().wrap(from_fn(api::observe)).configure(|config| {
-            if let Some(ingest) = &ingest {
-                ingest::configure(config.app_data(ingest.clone()));
+            match &ingest {
+                Some(ingest) => ingest::configure(config.app_data(ingest.clone())),
+                None => ingest::configure_absent(config),
             }
             api::configure_health(config, probe.clone());
             if let Some(api) = &api {

@@ -1,0 +1,40 @@
+//! Only the test's own loopback listener is ever named here. The ranges are tested on the pure classifier.
+
+use crate::support::*;
+
+fn spellings(port: u16) -> [String; 6] {
+    ["127.0.0.1", "[::1]", "127.1", "2130706433", "localhost", "[::ffff:127.0.0.1]"]
+        .map(|host| format!("http://{host}:{port}/"))
+}
+
+#[tokio::test]
+async fn loopback_is_refused_however_it_is_spelled() {
+    let (db, app) = (Db::create().await, Receiver::accepting().await);
+    let node = Launch::guarded_on(&db.url).start().await;
+    let account = node.account().await;
+    let unresolvable = format!("https://{}.invalid/", "a".repeat(64));
+    let destination = account.destination_with(&unresolvable, json!({})).await;
+    for url in spellings(app.port) {
+        assert_eq!(account.post("/v1/destinations", json!({"name": "x", "url": url})).await.invalid_field(), "url");
+        assert_eq!(account.patch(&destination.path, json!({"url": url})).await.invalid_field(), "url");
+    }
+    assert_eq!((&account.list("/v1/destinations").await[0]["url"], app.connections()), (&json!(unresolvable), 0));
+}
+
+#[tokio::test]
+async fn what_was_allowed_when_it_was_saved_is_judged_again_as_it_connects() {
+    let (db, app, proxy) = (Db::create().await, Receiver::accepting().await, Receiver::accepting().await);
+    let lenient = Launch::on(&db.url).flags(&["--roles", "api", "--allow-network", "::1"]).start().await;
+    let strict = Launch::guarded_on(&db.url).env("http_proxy", &proxy.url).env("ALL_PROXY", &proxy.url).start().await;
+    let account = lenient.account().await;
+    for url in spellings(app.port) {
+        let destination = account.destination_with(&url, json!({"retry_schedule": []})).await;
+        let test = account.via(&strict).post(&format!("{}/test", destination.path), json!({})).await;
+        assert_eq!(test.expect(200)["error"], "blocked_address", "{url}");
+    }
+    account.endpoint().await.via(&strict).publish().await;
+    account.drained().await;
+    let deliveries = account.list("/v1/deliveries").await;
+    assert_eq!(deliveries.iter().filter(|delivery| delivery["last_error"] == "blocked_address").count(), 6);
+    assert_eq!((app.connections(), proxy.connections()), (0, 0));
+}
