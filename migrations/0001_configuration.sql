@@ -25,10 +25,17 @@ CREATE TABLE accounts (
     plan           text NOT NULL CONSTRAINT accounts_have_a_plan REFERENCES plans,
     -- Has the shape of `plans.limits`, and replaces each limit that it names.
     overrides      jsonb NOT NULL DEFAULT '{}',
+    -- The limits from before each shortening of a window, with its time. They hold until the grace has passed.
+    former_limits  jsonb NOT NULL DEFAULT '[]',
     suspended      boolean NOT NULL DEFAULT false,
+    legal_hold     boolean NOT NULL DEFAULT false,
     -- Raised by each change that ingest or delivery must see, so that both can cache the rest.
     config_version bigint NOT NULL DEFAULT 1,
-    created_at     timestamptz NOT NULL
+    created_at     timestamptz NOT NULL,
+    deleted_at     timestamptz,
+    -- From then on the deletion cannot be undone. By the database's clock.
+    purging_since  timestamptz,
+    CONSTRAINT accounts_are_deleted_before_they_are_purged CHECK (purging_since IS NULL OR deleted_at IS NOT NULL)
 );
 
 -- For a plan's edit, which raises the version of its accounts.
@@ -75,19 +82,35 @@ CREATE TABLE endpoint_tokens (
 CREATE INDEX endpoint_tokens_by_endpoint ON endpoint_tokens (account_id, endpoint_id);
 
 CREATE TABLE destinations (
-    account_id    uuid NOT NULL REFERENCES accounts,
-    id            uuid NOT NULL,
+    account_id          uuid NOT NULL REFERENCES accounts,
+    id                  uuid NOT NULL,
     -- Null means every endpoint of the account.
-    endpoint_ids  uuid[],
+    endpoint_ids        uuid[],
+    -- Those that were deleted while it listened to them. Their events can still be replayed to it.
+    former_endpoint_ids uuid[] NOT NULL DEFAULT '{}',
     -- Null while it runs.
-    paused_reason text,
+    paused_reason       text,
+    -- Raised whenever its owner has done something that makes a receiver that was down worth trying at once.
+    revision            bigint NOT NULL DEFAULT 0,
     -- What no query needs and is no secret.
-    settings      jsonb NOT NULL,
-    -- The URL, whose query may hold a secret, and the signing secrets.
-    sealed        bytea NOT NULL,
-    created_at    timestamptz NOT NULL,
+    settings            jsonb NOT NULL,
+    -- The URL, whose query may hold a secret, the signing secrets, and the custom headers and credentials.
+    sealed              bytea NOT NULL,
+    created_at          timestamptz NOT NULL,
     -- The row stays, so that its lane can cancel what a batch in flight still adds.
-    deleted_at    timestamptz,
+    deleted_at          timestamptz,
+    PRIMARY KEY (account_id, id)
+);
+
+CREATE TABLE alert_channels (
+    account_id uuid NOT NULL REFERENCES accounts,
+    id         uuid NOT NULL,
+    settings   jsonb NOT NULL,
+    -- The URL, which for Slack is the whole secret, and a webhook's signing secret.
+    sealed     bytea NOT NULL,
+    -- Of the latest message. A channel that fails says so here, and raises no alert.
+    last_error text,
+    created_at timestamptz NOT NULL,
     PRIMARY KEY (account_id, id)
 );
 

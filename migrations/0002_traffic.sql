@@ -9,6 +9,8 @@ CREATE TABLE events (
     id                uuid NOT NULL,
     endpoint_id       uuid NOT NULL,
     received_at       timestamptz NOT NULL,
+    -- From then on the query, the headers and the body are empty.
+    erased_at         timestamptz,
     provider          text NOT NULL,
     -- Everything from here on is a stranger's, and so is bytes.
     event_type        bytea,
@@ -44,6 +46,15 @@ CREATE TABLE dedup_keys (
     PRIMARY KEY (account_id, key_hash)
 );
 
+-- For the sweeper: an event's id tells its age.
+CREATE INDEX dedup_keys_by_age ON dedup_keys (account_id, event_id) WHERE event_id IS NOT NULL;
+
+CREATE TABLE sweeps (
+    account_id       uuid PRIMARY KEY,
+    -- The arrival of the newest key that is gone. A longer window does not bring keys back, so this is remembered.
+    keys_swept_until timestamptz NOT NULL
+);
+
 -- A row for each repeat of an event, because a counter on the event would be a hot row.
 CREATE TABLE duplicates (
     account_id uuid NOT NULL,
@@ -59,7 +70,15 @@ CREATE TABLE queue (
     event_id       uuid NOT NULL,
     destination_id uuid NOT NULL,
     created_at     timestamptz NOT NULL,
-    due_at         timestamptz NOT NULL,
+    -- Null while it is parked behind an earlier row with its order key.
+    due_at         timestamptz,
+    -- Set while a puller has it. `due_at` is then the deadline.
+    leased_at      timestamptz,
+    -- Stands in for the event's id in a replay that asked for a new one.
+    webhook_id     uuid,
+    order_key      uuid,
+    sequence       bigint,
+    version        numeric,
     -- Lets a node reserve memory before it loads the body.
     body_bytes     integer NOT NULL,
     retries_used   integer NOT NULL DEFAULT 0,
@@ -67,7 +86,8 @@ CREATE TABLE queue (
     generation     integer NOT NULL DEFAULT 0,
     trigger        text NOT NULL DEFAULT 'first'
         CONSTRAINT queue_knows_its_trigger CHECK (trigger IN ('first', 'retry', 'replay')),
-    PRIMARY KEY (account_id, id)
+    PRIMARY KEY (account_id, id),
+    CONSTRAINT queue_parks_only_ordered_rows CHECK (due_at IS NOT NULL OR order_key IS NOT NULL)
 ) WITH (
     -- Rows live for milliseconds, so vacuum goes by the count of dead ones and is not throttled. Truncating the
     -- file would lock out ingest.
@@ -79,6 +99,43 @@ CREATE TABLE queue (
 CREATE INDEX queue_by_lane ON queue (account_id, destination_id, trigger, due_at) WHERE destination_id IS NOT NULL;
 CREATE INDEX queue_by_event ON queue (account_id, event_id) WHERE event_id IS NOT NULL;
 
+-- Not cached, so that an event that was acknowledged before another began has the lower number on any connection.
+CREATE SEQUENCE queue_order CACHE 1;
+
+-- For finding the head of a key.
+CREATE INDEX queue_by_order ON queue (account_id, destination_id, order_key, sequence) WHERE order_key IS NOT NULL;
+
+-- However an ordered row leaves the queue, the next with its key must become due. A row is parked only under a lock
+-- on the one ahead of it, and this runs after the delete with a snapshot of its own, so it misses none.
+CREATE FUNCTION unpark_next() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    head record;
+BEGIN
+    SELECT id, due_at INTO head FROM queue
+    WHERE account_id = OLD.account_id AND destination_id = OLD.destination_id AND order_key = OLD.order_key
+    ORDER BY sequence LIMIT 1 FOR NO KEY UPDATE;
+    IF FOUND AND head.due_at IS NULL THEN
+        UPDATE queue SET due_at = created_at WHERE account_id = OLD.account_id AND id = head.id;
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER unpark_next AFTER DELETE ON queue FOR EACH ROW WHEN (OLD.order_key IS NOT NULL)
+    EXECUTE FUNCTION unpark_next();
+
+-- The newest version that has been delivered for each order key. It goes with its event.
+CREATE TABLE order_marks (
+    account_id     uuid NOT NULL,
+    destination_id uuid NOT NULL,
+    order_key      uuid NOT NULL,
+    event_id       uuid NOT NULL,
+    version        numeric NOT NULL,
+    PRIMARY KEY (account_id, destination_id, order_key)
+);
+
+-- For the sweeper.
+CREATE INDEX order_marks_by_age ON order_marks (account_id, event_id) WHERE event_id IS NOT NULL;
+
 -- The deliveries that have ended.
 CREATE TABLE deliveries (
     account_id     uuid NOT NULL,
@@ -87,6 +144,7 @@ CREATE TABLE deliveries (
     destination_id uuid NOT NULL,
     created_at     timestamptz NOT NULL,
     finished_at    timestamptz NOT NULL,
+    webhook_id     uuid,
     generation     integer NOT NULL DEFAULT 0,
     status         text NOT NULL CONSTRAINT deliveries_have_ended
         CHECK (status IN ('delivered', 'failed', 'skipped', 'cancelled', 'expired')),
@@ -101,11 +159,11 @@ CREATE INDEX deliveries_by_destination ON deliveries (account_id, destination_id
 CREATE INDEX deliveries_by_status ON deliveries (account_id, status, id) WHERE status <> 'delivered';
 
 CREATE VIEW all_deliveries AS
-    SELECT account_id, id, event_id, destination_id, created_at, due_at, NULL::timestamptz AS finished_at,
+    SELECT account_id, id, event_id, destination_id, webhook_id, created_at, due_at, NULL::timestamptz AS finished_at,
         'pending'::text AS status, NULL::text AS reason
     FROM queue
     UNION ALL
-    SELECT account_id, id, event_id, destination_id, created_at, NULL::timestamptz, finished_at, status, reason
+    SELECT account_id, id, event_id, destination_id, webhook_id, created_at, NULL::timestamptz, finished_at, status, reason
     FROM deliveries;
 
 CREATE TABLE attempts (
@@ -118,8 +176,7 @@ CREATE TABLE attempts (
     trigger         text NOT NULL,
     error           text,
     response_body   bytea,
-    PRIMARY KEY (account_id, delivery_id, number),
-    CONSTRAINT attempts_say_what_happened CHECK (response_status IS NOT NULL OR error IS NOT NULL)
+    PRIMARY KEY (account_id, delivery_id, number)
 );
 
 -- Requests that failed verification, kept so that a wrong secret loses nothing.
@@ -141,32 +198,70 @@ CREATE TABLE rejections (
 -- For an endpoint's list, and for its caps.
 CREATE INDEX rejections_by_endpoint ON rejections (account_id, endpoint_id, id) INCLUDE (body_bytes);
 
--- How many rejections found their endpoint at a cap.
-CREATE TABLE dropped_rejections (
+CREATE TABLE rejection_counts (
     account_id  uuid NOT NULL,
     endpoint_id uuid NOT NULL,
-    count       bigint NOT NULL,
+    -- How many found the endpoint at a cap.
+    dropped     bigint NOT NULL,
+    -- How many have come with no long gap between them, and when the last did.
+    run         bigint NOT NULL,
+    last_at     timestamptz NOT NULL,
     PRIMARY KEY (account_id, endpoint_id)
+);
+
+CREATE TABLE alerts (
+    account_id  uuid NOT NULL,
+    id          uuid NOT NULL,
+    kind        text NOT NULL,
+    -- The destination, the endpoint or the account that it is about.
+    subject     uuid NOT NULL,
+    count       bigint NOT NULL,
+    raised_at   timestamptz NOT NULL,
+    updated_at  timestamptz NOT NULL,
+    resolved_at timestamptz,
+    -- What the account's channels have been told. `muted` is for one that an outage's own alert stands for.
+    announced   text NOT NULL DEFAULT 'nothing'
+        CONSTRAINT alerts_know_what_was_told CHECK (announced IN ('nothing', 'raised', 'resolved', 'muted')),
+    PRIMARY KEY (account_id, id)
+);
+
+-- This is the grouping: while an alert is open, more of the same only adds to its count.
+CREATE UNIQUE INDEX alerts_that_are_open ON alerts (account_id, kind, subject) WHERE resolved_at IS NULL;
+
+-- For the announcer.
+CREATE INDEX alerts_to_announce ON alerts (account_id, id)
+    WHERE announced = 'nothing' OR (announced = 'raised' AND resolved_at IS NOT NULL);
+
+-- What is still to be posted to a channel.
+CREATE TABLE alert_messages (
+    account_id uuid NOT NULL,
+    id         uuid NOT NULL,
+    channel_id uuid NOT NULL,
+    body       text NOT NULL,
+    attempts   integer NOT NULL DEFAULT 0,
+    due_at     timestamptz NOT NULL,
+    PRIMARY KEY (account_id, id)
 );
 
 -- Long work, done a batch at a time. A batch commits with the job's cursor, so a restart repeats nothing.
 CREATE TABLE jobs (
-    account_id  uuid NOT NULL,
-    id          uuid NOT NULL,
-    kind        text NOT NULL,
-    status      text NOT NULL DEFAULT 'running'
+    account_id   uuid NOT NULL,
+    id           uuid NOT NULL,
+    kind         text NOT NULL,
+    status       text NOT NULL DEFAULT 'running'
         CONSTRAINT jobs_have_a_status CHECK (status IN ('running', 'done', 'cancelled', 'failed')),
-    dry_run     boolean NOT NULL,
-    started_by  text,
+    dry_run      boolean NOT NULL,
+    started_by   text,
     -- What to do. It may hold text to search for, so it goes when the job ends.
-    task        bytea,
-    cursor      uuid NOT NULL DEFAULT '00000000-0000-0000-0000-000000000000',
-    matched     bigint NOT NULL DEFAULT 0,
-    processed   bigint NOT NULL DEFAULT 0,
-    undecodable bigint NOT NULL DEFAULT 0,
-    created_at  timestamptz NOT NULL,
+    task         bytea,
+    cursor       uuid NOT NULL DEFAULT '00000000-0000-0000-0000-000000000000',
+    matched      bigint NOT NULL DEFAULT 0,
+    processed    bigint NOT NULL DEFAULT 0,
+    rejections   bigint NOT NULL DEFAULT 0,
+    undecodable  bigint NOT NULL DEFAULT 0,
+    created_at   timestamptz NOT NULL,
     next_step_at timestamptz NOT NULL,
-    finished_at timestamptz,
+    finished_at  timestamptz,
     PRIMARY KEY (account_id, id),
     CONSTRAINT jobs_forget_their_task CHECK ((status = 'running') = (task IS NOT NULL))
 );
@@ -188,6 +283,8 @@ CREATE TABLE lanes (
     -- Raised by each claim. A write under an older term changes nothing.
     term           bigint NOT NULL DEFAULT 0,
     claimed_at     timestamptz,
+    -- The breaker and the pacing, which one holder leaves to the next.
+    memory         jsonb,
     -- When the lane next needs a holder. It is in the past while it has one, in case that one dies.
     due_at         timestamptz,
     CONSTRAINT lanes_outlive_their_holder CHECK (lease_id IS NULL OR due_at IS NOT NULL)

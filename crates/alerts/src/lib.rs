@@ -1,5 +1,38 @@
-//! Tells people things. To have mail sent is to insert a row, so no other crate depends on this one.
+//! Tells people things.
+//!
+//! To raise an alert, or to have mail sent, is to insert a row, so nothing that does either depends on this crate.
+//! The `watcher` raises the alerts that no single statement can, and resolves them. The `announcer` turns news into
+//! a message for each channel, and the `sender` posts those. A channel that fails says so on itself and raises nothing.
 
+mod alert;
+mod announcer;
 mod mailer;
+mod sender;
+mod watcher;
 
+pub use alert::Alert;
+pub use announcer::queue_test;
+use database::Database;
 pub use mailer::{Mailer, MailerError};
+use tenant_config::Installation;
+
+/// Watches, announces and sends, for ever. Any number of nodes may.
+pub async fn run(database: Database, installation: Installation, client: outbound::Client) {
+    let (mut link, mut watcher, mut sender) =
+        (database.link(), watcher::Watcher::default(), sender::Sender::new(&database, &installation, client));
+    loop {
+        let once = async |db: &mut sqlx::PgConnection| {
+            announcer::run_once(db, &installation).await?;
+            sender.run_once(db).await
+        };
+        let results = [watcher.run_if_due(&database, &installation.clock).await, link.run(STATEMENT_LIMIT, once).await];
+        results
+            .into_iter()
+            .filter_map(Result::err)
+            .for_each(|error| tracing::debug!(%error, "could not attend to alerts"));
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+const POLL: std::time::Duration = std::time::Duration::from_millis(500);
+const STATEMENT_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);

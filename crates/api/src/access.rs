@@ -4,6 +4,7 @@ use std::{
     future::{Ready, ready},
     net::IpAddr,
     ops::Deref,
+    time::Duration,
 };
 
 use actix_web::{
@@ -12,7 +13,8 @@ use actix_web::{
     http::{Method, header},
     web,
 };
-use domain::{AccountId, AccountScope, SessionId, Timestamp};
+use domain::{AccountId, AccountScope, SessionId, Share, Timestamp};
+use retention_policy::Policy;
 use sqlx::{Postgres, pool::PoolConnection};
 use tenant_config::{
     Installation,
@@ -149,9 +151,7 @@ impl<const ROLE: u8> Tenant<ROLE> {
                 ));
             }
         };
-        if (role as u8) < ROLE {
-            return Err(ApiError::forbidden(format!("A {role} may not do this. Ask an admin of the account.")));
-        }
+        at_least(role, ROLE)?;
         if !call.credential.is_operator() {
             if account.suspended && request.method() != Method::GET {
                 let detail =
@@ -178,9 +178,36 @@ impl<const ROLE: u8> Tenant<ROLE> {
         Change::begin_unrepeatable(&self.call, Some(self.scope)).await
     }
 
+    pub(crate) fn policy(&self) -> Policy<'_> {
+        Policy::of(&self.account, self.installation().graces)
+    }
+
+    /// Waits for a turn at reading megabytes of bodies.
+    pub(crate) async fn heavy_turn(&self) -> Share {
+        loop {
+            match self.api.heavy_slots.try_take(self.account.id, self.scope.uuid(), 1) {
+                Some(turn) => return turn,
+                None => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
+    }
+
+    /// For a request that needs more than its route does, such as a search in bodies.
+    pub(crate) fn must_have(&self, role: Role) -> Result<()> {
+        at_least(self.role, role as u8)
+    }
+
     /// For a filter that operators use to choose an account.
     pub(crate) fn must_be(&self, account: Option<AccountId>) -> Result<()> {
         if account.is_none_or(|id| id == self.account.id) { Ok(()) } else { Err(ApiError::not_found("account")) }
+    }
+}
+
+fn at_least(role: Role, least: u8) -> Result<()> {
+    if (role as u8) < least {
+        Err(ApiError::forbidden(format!("A {role} may not do this. Ask an admin of the account.")))
+    } else {
+        Ok(())
     }
 }
 

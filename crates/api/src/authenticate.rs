@@ -127,7 +127,10 @@ async fn identify(api: &Api, request: &HttpRequest) -> Result<(Credential, Tenan
         let db = &mut *pool.acquire().await?;
         let Some((scope, key)) = api_keys::authenticate(db, token, now).await? else { return invalid };
         let own = Some((scope, key.role)).filter(|_| named.is_none_or(|named| named == Some(scope.account_id())));
-        Ok((Credential::ApiKey(key), enter(db, own).await?))
+        match enter(db, own).await? {
+            Tenancy::Found(.., account) if account.deleted_at.is_some() => invalid,
+            tenancy => Ok((Credential::ApiKey(key), tenancy)),
+        }
     } else if let Some(grant) = api.tokens.read(Use::Access, token, now) {
         let db = &mut *pool.acquire().await?;
         let Some(user) = sessions::user_of(db, grant.session, now).await? else { return invalid };
@@ -135,7 +138,10 @@ async fn identify(api: &Api, request: &HttpRequest) -> Result<(Credential, Tenan
             None => Tenancy::NotNamed,
             Some(named) if user.operator => enter(db, named.map(as_operator)).await?,
             Some(named) => {
-                let own = members::accounts_of(db, user.id).await?.into_iter().find(|(_, it)| Some(it.id) == named);
+                let own = members::accounts_of(db, user.id)
+                    .await?
+                    .into_iter()
+                    .find(|(_, it)| Some(it.id) == named && it.deleted_at.is_none());
                 enter(db, own.map(|(scope, membership)| (scope, membership.role))).await?
             }
         };

@@ -94,6 +94,8 @@ impl fmt::Display for ApiError {
     }
 }
 
+impl std::error::Error for ApiError {}
+
 impl ResponseError for ApiError {
     fn status_code(&self) -> StatusCode {
         let (Self::Problem(Problem { status, .. }, _) | Self::AlreadyDone(idempotency::Reply { status, .. })) = self;

@@ -161,6 +161,7 @@ fn in_plain_words(expected: &str) -> &str {
         "f64" => "a number",
         "a boolean" => "true or false",
         "a sequence" => "a list",
+        _ if expected.contains("enum ") => "an object with a `type`",
         _ if expected.starts_with("struct ") || expected == "a map" => "an object",
         _ => expected,
     }

@@ -22,12 +22,18 @@ pub use observe::observe;
 pub use openapi::document;
 use store::Wakeups;
 use tenant_config::{Installation, RateLimiter, people::passwords::Hasher};
+use tokio_util::sync::CancellationToken;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::tokens::Tokens;
 
 /// Requests that the API sends while its caller waits, such as test events.
 const MOST_OUTBOUND_AT_ONCE: usize = 96;
+
+/// Requests that read megabytes of bodies. One account gets at most two, which leaves the pool to the others.
+const MOST_HEAVY_AT_ONCE: usize = 5;
+/// Long polls.
+const MOST_WAITING_AT_ONCE: usize = 600;
 
 /// What the API is made from.
 pub struct Parts {
@@ -41,6 +47,8 @@ pub struct Parts {
     pub proxies: TrustedProxies,
     pub client: outbound::Client,
     pub wakeups: Wakeups,
+    /// Ends long polls when the node stops.
+    pub stop: CancellationToken,
 }
 
 pub struct Api {
@@ -48,7 +56,10 @@ pub struct Api {
     tokens: Tokens,
     hasher: Hasher,
     rates: RateLimiter,
+    pull_rates: RateLimiter,
     outbound_slots: FairShare,
+    heavy_slots: FairShare,
+    waiting_slots: FairShare,
 }
 
 impl Api {
@@ -57,7 +68,10 @@ impl Api {
             tokens: Tokens::new(&parts.secret),
             hasher: Hasher::default(),
             rates: RateLimiter::default(),
+            pull_rates: RateLimiter::default(),
             outbound_slots: FairShare::new(MOST_OUTBOUND_AT_ONCE),
+            heavy_slots: FairShare::new(MOST_HEAVY_AT_ONCE),
+            waiting_slots: FairShare::new(MOST_WAITING_AT_ONCE),
             parts,
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use actix_web::{App, dev::ResourceDef};
-use domain::{Cursor, Label, Moment, Problem};
+use domain::{AlertId, Cursor, Label, Moment, Problem};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 use utoipa_actix_web::AppExt;
@@ -16,7 +16,7 @@ use crate::{authenticate::ACCOUNT_HEADER, change::IDEMPOTENCY_HEADER, routes};
         title = "Hookstead",
         description = "A multi-tenant webhook relay. Providers post to `/in/{token}`; this is the API that configures it and shows what happened."
     ),
-    components(schemas(Problem, Cursor, Label, Moment))
+    components(schemas(Problem, Cursor, Label, Moment, AlertId))
 )]
 struct Shared;
 
@@ -32,6 +32,8 @@ const WITHOUT_ACCOUNT: [&str; 9] = [
     "/v1/sessions",
     "/v1/signups",
 ];
+
+const IGNORE_IDEMPOTENCY_KEY: [&str; 4] = ["/pull", "/ack", "/filters/try", "/destinations/{id}/test"];
 
 static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
     let app = App::new().into_utoipa_app().openapi(Shared::openapi());
@@ -70,7 +72,10 @@ fn complete(operation: &mut Value, method: &str, path: &str) {
     if !WITHOUT_ACCOUNT.iter().any(|prefix| format!("{path}/").starts_with(prefix)) {
         add_header(ACCOUNT_HEADER, "The account's id. Users and operators must name one; an API key implies its own.");
     }
-    if method == "post" && operation["security"].is_null() {
+    if method == "post"
+        && operation["security"].is_null()
+        && !IGNORE_IDEMPOTENCY_KEY.iter().any(|end| path.ends_with(end))
+    {
         add_header(
             IDEMPOTENCY_HEADER,
             "For 24 hours, a repeat with this key gets the first reply and changes nothing.",

@@ -1,19 +1,7 @@
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, sync::Arc};
 
-use domain::{DestinationUrl, EndpointId, Share, Span, Timestamp};
-use http::StatusCode;
-use outbound::{Answer, Failure};
-use store::{
-    attempts::{Attempt, AttemptError},
-    deliveries::Reason,
-    lanes::Tenure,
-    outcomes::{Next, Outcome},
-    queue::{Due, Trigger},
-};
+use domain::{EndpointId, Share, Span};
+use store::{attempts::Attempt, lanes::Tenure, queue::Due};
 use tenant_config::{
     destinations::{
         Signing,
@@ -24,13 +12,31 @@ use tenant_config::{
 use tokio::sync::Mutex;
 
 use crate::{
+    courier::Courier,
     message::{Envelope, Message},
     node::Node,
-    retry,
 };
 
-/// How much of an answer's body an attempt keeps.
-const KEPT_BYTES: usize = 1024;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Delivered,
+    /// `is_overloaded` is for 429 and 503, whose `Retry-After` speaks of the whole receiver.
+    Failed {
+        asked_wait: Option<Span>,
+        is_overloaded: bool,
+    },
+    /// The receiver answered 410, and the destination has been paused.
+    Paused,
+    Superseded,
+    Unreadable,
+}
+
+pub(crate) struct Report {
+    pub(crate) delivery: Due,
+    /// `None` when nothing was sent.
+    pub(crate) attempt: Option<Attempt>,
+    pub(crate) verdict: Verdict,
+}
 
 /// Makes attempts at one destination, under one version of its configuration.
 pub(crate) struct Sender {
@@ -45,41 +51,36 @@ impl Sender {
         Self { node, tenure, target, signers: Mutex::default() }
     }
 
-    pub(crate) async fn attempt(self: Arc<Self>, delivery: Due, _memory: Share) -> sqlx::Result<Outcome> {
-        let (node, tenure, target) = (&self.node, self.tenure, &self.target);
-        let loaded = node.payload(tenure.scope, &delivery).await;
+    pub(crate) async fn attempt(self: Arc<Self>, delivery: Due, _memory: Share) -> sqlx::Result<Report> {
+        let (node, target) = (&self.node, &self.target);
+        if delivery.is_superseded {
+            return Ok(Report { delivery, attempt: None, verdict: Verdict::Superseded });
+        }
+        let loaded = node.payload(self.tenure.scope, &delivery).await;
         let Ok(Some(payload)) = loaded else {
             // It ends here, in sight of its owner, so that it cannot block the rows behind it.
-            tracing::error!(error = ?loaded.err(), delivery = %delivery.id, "a delivery's event cannot be read");
-            return Ok(Outcome { tenure, delivery, attempt: None, next: Next::Failed(Reason::EventUnreadable) });
+            tracing::warn!(error = ?loaded.err(), delivery = %delivery.id, "a delivery's event cannot be read");
+            return Ok(Report { delivery, attempt: None, verdict: Verdict::Unreadable });
         };
         let signer = self.signer(payload.endpoint_id).await?;
-        let envelope = Envelope {
-            id: delivery.event_id,
-            number: delivery.attempts_made + 1,
-            trigger: delivery.trigger,
-            at: node.clock().now(),
+        let envelope = Envelope::of(&delivery, node.clock().now());
+        let courier = Courier {
+            client: &node.parts.client,
+            logins: &node.logins,
+            clock: node.clock(),
+            target,
+            id: self.tenure.destination_id,
         };
         let message = Message::new(target, &envelope, &payload, signer.as_deref());
-        let (attempt, retry_after) = send(&node.parts.client, message, &envelope, target.settings.timeout).await;
+        let (attempt, asked_wait) = courier.send(message, &envelope, target.settings.timeout).await;
 
-        let now = node.clock().now();
-        let next = match attempt.response_status.and_then(|status| StatusCode::from_u16(status as u16).ok()) {
-            Some(status) if status.is_success() => Next::Delivered,
-            // It waits for the destination to be resumed, and spends no retry.
-            Some(StatusCode::GONE) if self.pause().await.is_ok() => {
-                Next::TryAgain { at: now, retries_used: delivery.retries_used }
-            }
-            _ => retry::after_failure(
-                &target.settings.retry_schedule,
-                delivery.retries_used,
-                retry_after,
-                fastrand::f64(),
-                now,
-            ),
+        let verdict = match attempt.response_status {
+            Some(200..=299) => Verdict::Delivered,
+            Some(410) if self.pause().await.is_ok() => Verdict::Paused,
+            status => Verdict::Failed { asked_wait, is_overloaded: matches!(status, Some(429 | 503)) },
         };
         tracing::debug!(delivery = %delivery.id, status = attempt.response_status, error = ?attempt.error, "attempted");
-        Ok(Outcome { tenure, delivery, attempt: Some(attempt), next })
+        Ok(Report { delivery, attempt: Some(attempt), verdict })
     }
 
     async fn signer(&self, endpoint: EndpointId) -> sqlx::Result<Option<Arc<Signer>>> {
@@ -101,49 +102,5 @@ impl Sender {
         self.node
             .chore(async |db| Ok(targets::pause_as_gone(db, installation, scope, destination_id, version).await?))
             .await
-    }
-}
-
-/// Also gives the wait that the receiver asked for.
-pub(crate) async fn send(
-    client: &outbound::Client,
-    message: Message<'_>,
-    envelope: &Envelope,
-    timeout: Span,
-) -> (Attempt, Option<Span>) {
-    let (url, started): (&DestinationUrl, _) = (&message.url, Instant::now());
-    let result = client.post(url, message.headers, message.body, timeout.as_duration(), KEPT_BYTES).await;
-    let answered_at = envelope.at + started.elapsed();
-    let retry_after =
-        result.as_ref().ok().and_then(|answer| retry::asked_wait(answer.retry_after.as_ref()?.as_bytes(), answered_at));
-    (describe(result, envelope.number, envelope.trigger, envelope.at, started.elapsed()), retry_after)
-}
-
-fn describe(
-    result: Result<Answer, Failure>,
-    number: i32,
-    trigger: Trigger,
-    started_at: Timestamp,
-    took: Duration,
-) -> Attempt {
-    let (response_status, response_body, error) = match result {
-        Ok(Answer { status, body, .. }) => {
-            (Some(status.as_u16().into()), Some(body), status.is_redirection().then_some(AttemptError::Redirect))
-        }
-        Err(failure) => (None, None, Some(error_of(failure))),
-    };
-    Attempt { number, trigger, started_at, duration_ms: took.as_millis() as i32, response_status, error, response_body }
-}
-
-fn error_of(failure: Failure) -> AttemptError {
-    match failure {
-        Failure::BlockedAddress => AttemptError::BlockedAddress,
-        Failure::LookupFailed => AttemptError::LookupFailed,
-        Failure::ConnectionRefused => AttemptError::ConnectionRefused,
-        Failure::ConnectionFailed => AttemptError::ConnectionFailed,
-        Failure::BadCertificate => AttemptError::BadCertificate,
-        Failure::TlsFailed => AttemptError::TlsFailed,
-        Failure::TimedOut => AttemptError::TimedOut,
-        Failure::ConnectionLost => AttemptError::ConnectionLost,
     }
 }

@@ -1,9 +1,10 @@
 //! A lane's memory of its rows: which to read, and which to send next. It does no I/O and reads no clock.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use domain::DeliveryId;
-use store::queue::{Due, Trigger};
+use store::queue::Due;
+use uuid::Uuid;
 
 /// Rows are read ahead by as many as went out since the last round, within these bounds.
 const LEAST_READ_AHEAD: usize = 32;
@@ -19,8 +20,11 @@ pub(crate) struct Dispatch {
     has_more: [bool; 3],
     /// The trigger whose turn it is. They take turns, so that retries cannot push out first attempts.
     turn: usize,
-    /// Rows that have been sent and whose outcomes have not committed.
-    unrecorded: HashSet<DeliveryId>,
+    /// Rows that have been sent and whose outcomes have not committed, with their order keys.
+    unrecorded: HashMap<DeliveryId, Option<Uuid>>,
+    /// The order keys of all rows here. Of two requests that overlapped, the later can commit first and be sent, and
+    /// the queue then offers the other as the head.
+    busy_keys: HashSet<Uuid>,
     in_flight: usize,
     started_since_round: usize,
     read_ahead: usize,
@@ -31,18 +35,15 @@ impl Dispatch {
     pub(crate) fn plan_round(&mut self) -> ([usize; 3], Vec<DeliveryId>) {
         let pace = 2 * std::mem::take(&mut self.started_since_round);
         self.read_ahead = pace.max(self.read_ahead * 3 / 4).clamp(LEAST_READ_AHEAD, MOST_READ_AHEAD);
-        let known = self.ready.iter().flatten().map(|due| due.id).chain(self.unrecorded.iter().copied()).collect();
+        let known = self.ready.iter().flatten().map(|due| due.id).chain(self.unrecorded.keys().copied()).collect();
         (self.ready.each_ref().map(|rows| self.read_ahead.saturating_sub(rows.len())), known)
     }
 
-    pub(crate) fn add(&mut self, wanted: [usize; 3], rows: Vec<Due>) {
-        let mut missing = wanted;
-        for due in rows {
-            let kind = Trigger::ALL.iter().position(|&trigger| trigger == due.trigger).unwrap_or(0);
-            missing[kind] = missing[kind].saturating_sub(1);
-            self.ready[kind].push_back(due);
+    pub(crate) fn add(&mut self, rows: Vec<Due>, has_more: [bool; 3]) {
+        for due in rows.into_iter().filter(|due| due.order_key.is_none_or(|key| self.busy_keys.insert(key))) {
+            self.ready[due.trigger as usize].push_back(due);
         }
-        self.has_more = missing.map(|missing| missing == 0);
+        self.has_more = has_more;
     }
 
     pub(crate) fn is_running_low(&self) -> bool {
@@ -52,6 +53,7 @@ impl Dispatch {
     /// Forgets the rows that have not been sent. They are still in the queue.
     pub(crate) fn drop_ready(&mut self) {
         self.ready = Default::default();
+        self.busy_keys = self.unrecorded.values().flatten().copied().collect();
         self.has_more = [false; 3];
     }
 
@@ -76,7 +78,7 @@ impl Dispatch {
         self.turn = kind + 1;
         self.in_flight += 1;
         self.started_since_round += 1;
-        self.unrecorded.insert(due.id);
+        self.unrecorded.insert(due.id, due.order_key);
         Some(due)
     }
 
@@ -84,8 +86,9 @@ impl Dispatch {
         self.in_flight -= 1;
     }
 
-    pub(crate) fn recorded(&mut self, id: DeliveryId) {
-        self.unrecorded.remove(&id);
+    /// Gives the order key that is free again.
+    pub(crate) fn recorded(&mut self, id: DeliveryId) -> Option<Uuid> {
+        self.busy_keys.take(&self.unrecorded.remove(&id)??)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -1,23 +1,38 @@
 //! Relays each event until its receiver has it.
 //!
 //! Work is scheduled by destination. The `scheduler` keeps this node's lease and claims the lanes that have work.
-//! Each `lane` reads its due rows, sends them and records the outcomes; what it sends next is decided in `dispatch`,
-//! which does no I/O. All lanes share the few connections in `node`, where their statements are batched.
+//! Each `lane` reads its due rows, sends them and records the outcomes. What it sends, and when, is decided in
+//! `dispatch`, `pace`, `breaker` and `memory`, which do no I/O. All lanes share the few connections in `node`, where
+//! their statements are batched.
 //!
 //! No transaction is open while a request is. Nothing here knows how events arrive.
 
 mod attempt;
+mod breaker;
+mod chores;
+mod courier;
 mod dispatch;
+mod jobs;
 mod lane;
+mod login;
+mod memory;
 mod message;
 mod node;
+mod pace;
+mod pull;
 mod retry;
+mod rounds;
 mod scheduler;
+#[cfg(test)]
+mod simulation;
 mod test_event;
 
 use std::time::Duration;
 
+pub use jobs::{Cancellation, CancellationRunner, Replay, ReplayRunner};
+pub use memory::Memory;
 pub use node::Parts;
+pub use pull::{Pulled, Puller, Receipt};
 pub use scheduler::run;
 pub use test_event::send_test_event;
 

@@ -1,16 +1,21 @@
 //! The request that a receiver gets: the original bytes, the provider's descriptive headers, and ours.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, time::Duration};
 
 use bytes::Bytes;
 use domain::{DestinationUrl, EventId, Label, Timestamp};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use percent_encoding::{CONTROLS, percent_encode};
 use providers::{Request, standard_webhooks};
-use store::{payloads::Payload, queue::Trigger};
+use store::{
+    attempts::Attempt,
+    payloads::Payload,
+    queue::{Due, Trigger},
+};
 use tenant_config::{destinations::targets::Target, endpoints::signers::Signer};
 
 /// What differs between the attempts at one payload.
+#[derive(Clone, Copy)]
 pub(crate) struct Envelope {
     pub(crate) id: EventId,
     pub(crate) number: i32,
@@ -18,8 +23,29 @@ pub(crate) struct Envelope {
     pub(crate) at: Timestamp,
 }
 
+impl Envelope {
+    pub(crate) fn of(delivery: &Due, at: Timestamp) -> Self {
+        Self { id: delivery.webhook_id, number: delivery.attempts_made + 1, trigger: delivery.trigger, at }
+    }
+
+    /// With nothing yet said of how it ended.
+    pub(crate) fn attempt_taking(&self, took: Duration) -> Attempt {
+        let (Self { number, trigger, at, .. }, duration_ms) = (*self, took.as_millis().try_into().unwrap_or(i32::MAX));
+        Attempt {
+            number,
+            trigger,
+            started_at: at,
+            duration_ms,
+            response_status: None,
+            error: None,
+            response_body: None,
+        }
+    }
+}
+
 pub(crate) struct Message<'a> {
-    pub(crate) url: Cow<'a, DestinationUrl>,
+    /// `None` for a pull.
+    pub(crate) url: Option<Cow<'a, DestinationUrl>>,
     pub(crate) headers: HeaderMap,
     pub(crate) body: Bytes,
 }
@@ -27,8 +53,11 @@ pub(crate) struct Message<'a> {
 impl<'a> Message<'a> {
     pub(crate) fn new(target: &'a Target, envelope: &Envelope, payload: &Payload, signer: Option<&Signer>) -> Self {
         let (id, timestamp) = (envelope.id.to_string(), envelope.at.timestamp());
-        let mut message =
-            Self { url: Cow::Borrowed(&target.url), headers: HeaderMap::with_capacity(24), body: payload.body.clone() };
+        let mut message = Self {
+            url: target.url.as_ref().map(Cow::Borrowed),
+            headers: HeaderMap::with_capacity(24),
+            body: payload.body.clone(),
+        };
         for (name, value) in payload.headers.iter() {
             if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value)) {
                 message.headers.append(name, value);
@@ -69,8 +98,12 @@ impl<'a> Message<'a> {
 
     fn sign_as_provider(&mut self, signer: &Signer, payload: &Payload, id: &str, now: Timestamp) {
         let headers: Vec<_> = payload.headers.iter().collect();
-        let request =
-            Request { method: "POST", url: self.url.as_url().as_str(), headers: &headers, body: &payload.body };
+        let request = Request {
+            method: "POST",
+            url: self.url.as_ref().map_or("", |url| url.as_url().as_str()),
+            headers: &headers,
+            body: &payload.body,
+        };
         let Some(signed) = signer.verifier.sign(&request, &signer.key, id, now) else { return };
         for (name, value) in signed.headers {
             if let Ok(name) = HeaderName::try_from(name) {
@@ -78,7 +111,7 @@ impl<'a> Message<'a> {
             }
         }
         if let Some(url) = signed.url.and_then(|url| url.parse().ok()) {
-            self.url = Cow::Owned(url);
+            self.url = Some(Cow::Owned(url));
         }
     }
 }

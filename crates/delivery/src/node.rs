@@ -15,6 +15,8 @@ use store::{
 use tenant_config::Installation;
 use tokio::sync::Mutex;
 
+use crate::login::Logins;
+
 /// For the bodies that are being sent. One lane gets at most about a third, and one account a half.
 const MEMORY: usize = 128 << 20;
 /// What a request is charged besides its body. It also bounds the sockets: 4,096 in all.
@@ -37,6 +39,7 @@ pub struct Parts {
 pub(crate) struct Node {
     pub(crate) parts: Parts,
     pub(crate) memory: FairShare,
+    pub(crate) logins: Logins,
     pub(crate) rounds: Batcher<ReadRounds>,
     pub(crate) outcomes: Batcher<RecordOutcomes>,
     pub(crate) releases: Batcher<ReleaseLanes>,
@@ -50,6 +53,7 @@ impl Node {
         let (database, clock) = (&parts.database, &parts.installation.clock);
         Self {
             memory: FairShare::new(MEMORY),
+            logins: Logins::default(),
             rounds: Batcher::start(database, ReadRounds(clock.clone()), 1),
             outcomes: Batcher::start(database, RecordOutcomes(clock.clone()), 1),
             releases: Batcher::start(database, ReleaseLanes, 1),
@@ -68,7 +72,7 @@ impl Node {
         if let Some(payload) = self.parts.fresh.take(due.event_id) {
             return Ok(Some(payload));
         }
-        let loader = if due.body_bytes > LARGE_BYTES { &self.large_payloads } else { &self.small_payloads };
+        let loader = if due.body_bytes as usize > LARGE_BYTES { &self.large_payloads } else { &self.small_payloads };
         Ok(loader.submit((scope, due.clone())).await?.map(Arc::new))
     }
 
@@ -137,7 +141,7 @@ impl Statement for LoadPayloads {
     const PATIENCE: Duration = PATIENCE;
 
     fn bytes((_, due): &Self::Item) -> usize {
-        due.body_bytes
+        due.body_bytes as usize
     }
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Option<Payload>>> {

@@ -14,7 +14,7 @@ pub(crate) fn after_failure(
     chance: f64,
     now: Timestamp,
 ) -> Next {
-    let Some(wait) = schedule.wait_after(retries_used as usize) else { return Next::Failed(Reason::RetriesExhausted) };
+    let Some(wait) = schedule.wait_after(retries_used as usize) else { return Next::Ended(Reason::RetriesExhausted) };
     let wait = Span::from(wait.as_duration().mul_f64(1.0 + MOST_JITTER * chance));
     Next::TryAgain { at: now + wait.max(asked_wait.unwrap_or(Span::ZERO)), retries_used: retries_used + 1 }
 }
@@ -48,7 +48,7 @@ mod tests {
             (0, Some(Span::seconds(3)), 0.0, again(10, 1)),
             (0, Some(Span::seconds(30)), 1.0, again(30, 1)),
             (1, None, 0.0, again(60, 2)),
-            (2, Some(Span::seconds(30)), 0.0, Next::Failed(Reason::RetriesExhausted)),
+            (2, Some(Span::seconds(30)), 0.0, Next::Ended(Reason::RetriesExhausted)),
         ] {
             assert_eq!(after_failure(&schedule, retries_used, asked, chance, noon()), expected);
         }

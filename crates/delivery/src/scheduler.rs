@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     lane::Lane,
+    memory::Memory,
     node::{Node, Parts},
 };
 
@@ -169,11 +170,15 @@ impl Holder {
         let (lease, now) = (self.lease, self.node.clock().now());
         let limit = LANES_PER_CLAIM.min(MOST_LANES - self.running.len());
         let tenures = link.run(STATEMENT_LIMIT, async |db| lanes::claim(db, lease, &except, limit, now).await).await?;
-        for &tenure in &tenures {
+        let claimed = tenures.len();
+        for (tenure, memory) in tenures {
             let leave = self.stop.child_token();
-            let task = self.tasks.spawn(Lane::new(self.node.clone(), tenure).run(leave.clone())).id();
+            let task = self
+                .tasks
+                .spawn(Lane::new(self.node.clone(), tenure, Memory::from_column(memory)).run(leave.clone()))
+                .id();
             self.running.insert(task, Running { destination_id: tenure.destination_id, since: Instant::now(), leave });
         }
-        Ok(tenures.len())
+        Ok(claimed)
     }
 }

@@ -1,10 +1,11 @@
-use domain::{EndpointId, EventId, Label, Span, Timestamp};
+use domain::{Clock, DestinationId, EndpointId, EventId, Label, Span, Timestamp};
 use http::HeaderName;
 use store::{attempts::Attempt, payloads::Payload, queue::Trigger};
 use tenant_config::{destinations::targets::Target, endpoints::signers::Signer};
 
 use crate::{
-    attempt,
+    courier::Courier,
+    login::Logins,
     message::{Envelope, Message},
 };
 
@@ -15,10 +16,12 @@ const LONGEST_TIMEOUT: Span = Span::seconds(20);
 /// Sends one request that is signed like a delivery and marked as a test. Nothing is stored or retried.
 pub async fn send_test_event(
     client: &outbound::Client,
+    clock: &Clock,
+    id: DestinationId,
     target: &Target,
     signer: Option<(EndpointId, &Signer)>,
-    now: Timestamp,
 ) -> Attempt {
+    let now = clock.now();
     let envelope = Envelope { id: EventId::at(now), number: 1, trigger: Trigger::First, at: now };
     let endpoint = signer.map_or(EndpointId::first_at(Timestamp::UNIX_EPOCH), |(endpoint, _)| endpoint);
     let payload = Payload {
@@ -31,5 +34,8 @@ pub async fn send_test_event(
     if signer.is_none() {
         message.headers.remove("hookstead-endpoint-id");
     }
-    attempt::send(client, message, &envelope, target.settings.timeout.min(LONGEST_TIMEOUT)).await.0
+    Courier { client, logins: &Logins::default(), clock, id, target }
+        .send(message, &envelope, target.settings.timeout.min(LONGEST_TIMEOUT))
+        .await
+        .0
 }

@@ -11,6 +11,12 @@ pub fn uuid_at(now: Timestamp) -> Uuid {
     uuid_from(now, Uuid::new_v4().as_u64_pair().1)
 }
 
+/// When an id was made.
+pub fn time_of(id: Uuid) -> Timestamp {
+    let (millis, fraction) = (id.as_u64_pair().0 >> 16, id.as_u64_pair().0 & 0xfff);
+    Timestamp::from_timestamp_micros((millis * 1000 + fraction / 4).cast_signed()).unwrap_or_default()
+}
+
 fn uuid_from(time: Timestamp, random: u64) -> Uuid {
     let micros = time.timestamp_micros().max(0).unsigned_abs();
     let fraction_of_millisecond = (micros % 1000 * 4) as u16;
@@ -89,6 +95,8 @@ id!(SessionId, "ses_", "The id of a sign-in.");
 id!(InvitationId, "inv_", "The id of an invitation.");
 id!(AuditId, "aud_", "The id of an entry in the audit log.");
 id!(RejectionId, "rej_", "The id of a rejection.");
+id!(AlertId, "alr_", "The id of an alert.");
+id!(ChannelId, "chn_", "The id of an alert channel.");
 id!(JobId, "job_", "The id of a job.");
 id!(DeliveryId, "dlv_", "The id of a delivery.");
 

@@ -17,6 +17,10 @@ impl Rate {
     const LEAST: f64 = 0.0001;
     const MOST: f64 = 1_000_000.0;
 
+    pub fn slower_of(this: Option<Self>, that: Option<Self>) -> Option<Self> {
+        this.into_iter().chain(that).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     pub fn per_second(self) -> f64 {
         self.0
     }

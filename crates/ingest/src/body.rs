@@ -51,7 +51,7 @@ impl Memory {
         route: &Route,
         patience: &mut Patience,
     ) -> Result<Body, Denial> {
-        let most = route.limits.max_body_bytes;
+        let most = route.account.limits.max_body_bytes;
         let expected = length.unwrap_or(most);
         if expected > most {
             return Err(too_large(route));
@@ -85,7 +85,7 @@ impl Memory {
 }
 
 pub(crate) fn too_large(route: &Route) -> Denial {
-    Denial::TooLarge { most: route.limits.max_body_bytes, plan: route.plan.clone() }
+    Denial::TooLarge { most: route.account.limits.max_body_bytes, plan: route.account.plan.clone() }
 }
 
 async fn reserve(pool: &FairShare, route: &Route, bytes: usize) -> Share {

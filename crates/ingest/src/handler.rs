@@ -32,7 +32,7 @@ async fn read_and_take(ingest: &Ingest, request: &HttpRequest, payload: web::Pay
 
     let length = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     // A body that is cut off at the limit cannot be judged again, so a limit that may bite is confirmed first.
-    if length.is_none_or(|length| length > route.limits.max_body_bytes) {
+    if length.is_none_or(|length| length > route.account.limits.max_body_bytes) {
         while !patience.wait(ingest.routes.is_current(&route)).await?? {
             route = patience.wait(ingest.routes.reload(token, &route)).await??;
         }

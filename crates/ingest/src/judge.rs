@@ -5,12 +5,17 @@ use std::{fmt, net::IpAddr, sync::Arc};
 use bytes::Bytes;
 use domain::{EventId, EventTypes, Label, Timestamp};
 use providers::{Identity, Refusal, Reply, Request, Verdict};
+use retention_policy::Policy;
 use store::{
-    admission::{DedupKey, NewEvent},
+    admission::{DedupKey, NewDelivery, NewEvent},
     deliveries::Reason,
     payloads::Payload,
 };
-use tenant_config::endpoints::{DedupScope, routes::Route};
+use tenant_config::{
+    Graces,
+    destinations::subscribers::Subscriber,
+    endpoints::{DedupScope, StaleEvents, routes::Route},
+};
 use uuid::Uuid;
 
 pub(crate) struct Arrival<'a> {
@@ -63,7 +68,7 @@ impl fmt::Display for Fault {
 }
 
 /// An event gets `id`, and counts as received `now`.
-pub(crate) fn judge(route: &Route, arrival: &Arrival, id: EventId, now: Timestamp) -> Judgement {
+pub(crate) fn judge(route: &Route, graces: Graces, arrival: &Arrival, id: EventId, now: Timestamp) -> Judgement {
     if let Some(allowed) = &route.allowed_addresses
         && !arrival.address.is_some_and(|address| allowed.iter().any(|network| network.contains(address)))
     {
@@ -75,22 +80,35 @@ pub(crate) fn judge(route: &Route, arrival: &Arrival, id: EventId, now: Timestam
         Verdict::Refused(refusal) => return Judgement::Rejected(Fault::Verification(refusal)),
     };
     let event_type = identity.event_type.as_deref().map(Label::new);
-    let wants = |patterns: &Option<EventTypes>| EventTypes::want(patterns.as_ref(), event_type.as_ref());
-    if !wants(&route.event_types) {
+    if !EventTypes::want(route.event_types.as_ref(), event_type.as_ref()) {
         return Judgement::Unwanted;
     }
-    let destinations = route.subscribers.iter().filter(|it| wants(&it.event_types)).map(|it| it.id).collect();
+    let occurred_at = identity.occurred_at;
     let (provider_event_id, key) = name(route, &arrival.request, identity);
+    let is_stale = route.stale_events == StaleEvents::Skip
+        && key.is_some()
+        && occurred_at.is_some_and(|at| Policy::of(&route.account, graces).is_stale(at, route.keys_swept_until, now));
+    let payload = payload(route, arrival, event_type, provider_event_id);
+    let wanting = route.subscribers.iter().filter(|subscriber| subscriber.objection_to(&payload).is_none());
     Judgement::Event(NewEvent {
         scope: route.scope,
         config_version: route.config_version,
         id,
         received_at: now,
         key,
-        payload: Arc::new(payload(route, arrival, event_type, provider_event_id)),
-        destinations,
-        skip: None,
+        deliveries: wanting.map(|subscriber| delivery(subscriber, &payload)).collect(),
+        payload: Arc::new(payload),
+        skip: is_stale.then_some(Reason::StaleEvent),
     })
+}
+
+fn delivery(subscriber: &Subscriber, payload: &Payload) -> NewDelivery {
+    let place = subscriber.wants.ordering.as_ref().and_then(|ordering| ordering.place_of(&payload.body));
+    NewDelivery {
+        destination_id: subscriber.id,
+        order_key: place.as_ref().map(|place| hash(&[&place.key])),
+        version: place.and_then(|place| place.version),
+    }
 }
 
 /// The id that is shown, and the key that is claimed.

@@ -50,11 +50,11 @@ impl Ingest {
 
     async fn conclude(&self, route: &Route, pending: &mut Pending<'_>) -> sqlx::Result<Conclusion> {
         let arrival = pending.arrival;
-        if arrival.body.len() as u64 > route.limits.max_body_bytes {
+        if arrival.body.len() as u64 > route.account.limits.max_body_bytes {
             return Ok(Conclusion::Unconfirmed(Err(body::too_large(route))));
         }
         let success = |receipt| Ok(Success::Event(receipt, route.verifier.success_reply(&arrival.request)));
-        Ok(match judge::judge(route, arrival, pending.event_id, arrival.at) {
+        Ok(match judge::judge(route, self.installation.graces, arrival, pending.event_id, arrival.at) {
             Judgement::Handshake(reply) => Conclusion::Unconfirmed(Ok(Success::Handshake(reply))),
             Judgement::Unwanted => Conclusion::Unconfirmed(success(Receipt::Ignored { event_id: () })),
             Judgement::Rejected(fault) => {
@@ -74,8 +74,8 @@ impl Ingest {
     }
 
     fn spend_rate(&self, route: &Route, pending: &mut Pending) -> Result<(), Denial> {
-        if let Some(rate) = route.limits.ingest_rate.filter(|_| !pending.has_spent_rate) {
-            let limited = |wait| Denial::RateLimited { rate, plan: route.plan.clone(), wait };
+        if let Some(rate) = route.account.limits.ingest_rate.filter(|_| !pending.has_spent_rate) {
+            let limited = |wait| Denial::RateLimited { rate, plan: route.account.plan.clone(), wait };
             self.rates.spend(route.scope, rate).map_err(limited)?;
             pending.has_spent_rate = true;
         }

@@ -172,7 +172,7 @@ impl RejectionRunner {
             address: kept.address.and_then(|address| address.parse().ok()),
             at: kept.received_at,
         };
-        Some(judge::judge(route, &arrival, EventId::at(now), now))
+        Some(judge::judge(route, self.0.graces, &arrival, EventId::at(now), now))
     }
 }
 

@@ -53,7 +53,7 @@ impl Statement for Admit {
     const PATIENCE: Duration = PATIENCE;
 
     fn bytes((event, _): &Self::Item) -> usize {
-        event.payload.body.len() + event.destinations.len() * BYTES_PER_DELIVERY
+        event.payload.body.len() + event.deliveries.len() * BYTES_PER_DELIVERY
     }
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Admission>> {
@@ -62,8 +62,8 @@ impl Statement for Admit {
         let mut lanes = HashSet::new();
         for (event, admission) in events.iter().zip(&admissions) {
             if *admission == Admission::Stored && event.skip.is_none() {
-                self.fresh.offer(event.id, &event.payload, event.destinations.len());
-                lanes.extend(&event.destinations);
+                self.fresh.offer(event.id, &event.payload, event.deliveries.len());
+                lanes.extend(event.deliveries.iter().map(|delivery| delivery.destination_id));
             }
         }
         self.wakeups.hint(lanes);

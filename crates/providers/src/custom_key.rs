@@ -4,7 +4,7 @@ use domain::{Invalid, text};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
-use crate::{Encoding, Request, identity::join_key, key::sha256, request::header_name};
+use crate::{Encoding, Request, content::Pointer, identity::join_key, key::sha256, request::header_name};
 
 const MAX_PARTS: usize = 8;
 const MAX_NAME_BYTES: usize = 256;
@@ -75,14 +75,7 @@ fn header<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error
 }
 
 fn pointer<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let pointer = name(deserializer)?;
-    if !pointer.starts_with('/') {
-        return Err(de::Error::custom("must be a JSON pointer, which starts with a slash, such as /data/id"));
-    }
-    if !pointer.split('~').skip(1).all(|escape| escape.starts_with(['0', '1'])) {
-        return Err(de::Error::custom("must write a tilde in a name as ~0, and a slash as ~1"));
-    }
-    Ok(pointer)
+    Ok(Pointer::deserialize(deserializer)?.0)
 }
 
 fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {

@@ -6,6 +6,7 @@
 //!
 //! `presets` says what is particular to each sender, as data. `schemes` holds the ways of signing that they share.
 
+mod content;
 mod custom_key;
 mod description;
 mod encoding;
@@ -26,6 +27,7 @@ mod verdict;
 mod verification;
 mod verifier;
 
+pub use content::{Filter, Ordering, Place};
 pub use custom_key::{CustomKey, FoundKey};
 pub use description::Description;
 pub use encoding::{Encoding, SecretEncoding};

@@ -25,9 +25,18 @@ pub struct NewEvent {
     pub received_at: Timestamp,
     pub key: Option<DedupKey>,
     pub payload: Arc<Payload>,
-    pub destinations: Vec<DestinationId>,
+    pub deliveries: Vec<NewDelivery>,
     /// Why the deliveries are stored as skipped and not queued.
     pub skip: Option<Reason>,
+}
+
+#[derive(Debug, Clone)]
+pub struct NewDelivery {
+    pub destination_id: DestinationId,
+    /// A hash. Deliveries that share it go one at a time.
+    pub order_key: Option<Uuid>,
+    /// A decimal number.
+    pub version: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,7 +72,7 @@ pub async fn admit(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<
 
 async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<HashSet<Uuid>> {
     let deliveries: Vec<_> =
-        events.iter().flat_map(|event| event.destinations.iter().map(move |&to| (*event, to))).collect();
+        events.iter().flat_map(|event| event.deliveries.iter().map(move |delivery| (*event, delivery))).collect();
     let stored = sqlx::query_scalar!(
         r#"
         WITH current AS (
@@ -92,11 +101,15 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
             WHERE (id IN (SELECT id FROM new)) IS TRUE
         ), delivery AS (
             SELECT * FROM unnest($17::uuid[], $18::uuid[], $19::uuid[], $20::uuid[], $21::timestamptz[],
-                $22::integer[], $23::text[]) AS delivery (account_id, id, event_id, destination_id, at, bytes, skip)
+                $22::integer[], $23::text[], $24::uuid[], $25::text[])
+                AS delivery (account_id, id, event_id, destination_id, at, bytes, skip, order_key, version)
             WHERE (event_id IN (SELECT id FROM new)) IS TRUE
         ), queued AS (
-            INSERT INTO queue (account_id, id, event_id, destination_id, created_at, due_at, body_bytes)
-            SELECT account_id, id, event_id, destination_id, at, at, bytes FROM delivery WHERE skip IS NULL
+            INSERT INTO queue (account_id, id, event_id, destination_id, created_at, due_at, body_bytes, order_key,
+                version, sequence)
+            SELECT account_id, id, event_id, destination_id, at, at, bytes, order_key, version::numeric,
+                CASE WHEN order_key IS NOT NULL THEN nextval('queue_order') END
+            FROM delivery WHERE skip IS NULL
         ), skipped AS (
             INSERT INTO deliveries (account_id, id, event_id, destination_id, created_at, finished_at, status, reason)
             SELECT account_id, id, event_id, destination_id, at, at, 'skipped', skip FROM delivery WHERE skip IS NOT NULL
@@ -117,7 +130,7 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
         column(events, |event| event.key.map(|key| key.hash)) as _,
         column(events, |event| event.key.and_then(|key| key.body_hash)) as _,
         &column(events, |event| event.payload.body.len() as i32),
-        &column(events, |event| event.destinations.len() as i32),
+        &column(events, |event| event.deliveries.len() as i32),
         &column(events, |event| event.payload.endpoint_id.uuid()),
         column(events, |event| event.payload.provider.as_str()) as _,
         column(events, |event| event.payload.event_type.as_ref().map(Label::as_bytes)) as _,
@@ -129,10 +142,12 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
         &column(&deliveries, |(event, _)| event.scope.uuid()),
         &column(&deliveries, |(event, _)| DeliveryId::at(event.received_at).uuid()),
         &column(&deliveries, |(event, _)| event.id.uuid()),
-        &column(&deliveries, |(_, destination)| destination.uuid()),
+        &column(&deliveries, |(_, delivery)| delivery.destination_id.uuid()),
         &column(&deliveries, |(event, _)| event.received_at),
         &column(&deliveries, |(event, _)| event.payload.body.len() as i32),
         column(&deliveries, |(event, _)| event.skip.map(Reason::as_str)) as _,
+        column(&deliveries, |(_, delivery)| delivery.order_key) as _,
+        column(&deliveries, |(_, delivery)| delivery.version.as_deref()) as _,
     );
     Ok(stored.fetch_all(db).await?.into_iter().collect())
 }

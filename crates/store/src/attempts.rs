@@ -18,6 +18,9 @@ words! {
         TimedOut = "timed_out",
         ConnectionLost = "connection_lost",
         Redirect = "redirect",
+        TokenRequestFailed = "token_request_failed",
+        PullLeaseExpired = "pull_lease_expired",
+        PullFailed = "pull_failed",
     }
 }
 
@@ -33,6 +36,9 @@ impl AttemptError {
             Self::TimedOut => "No answer came within the destination's timeout.",
             Self::ConnectionLost => "The connection ended without a valid HTTP answer.",
             Self::Redirect => "The answer was a redirect, which is never followed. Use the final URL.",
+            Self::TokenRequestFailed => "The OAuth2 token URL gave no token. Check it, and the client's credentials.",
+            Self::PullLeaseExpired => "It was pulled, and not acknowledged before its lease ended.",
+            Self::PullFailed => "It was pulled, and reported as failed.",
         }
     }
 }

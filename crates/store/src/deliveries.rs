@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{attempts::AttemptError, lanes};
+use crate::{attempts::AttemptError, column, lanes};
 
 words! {
     #[derive(sqlx::Type)]
@@ -26,7 +26,25 @@ words! {
         RetriesExhausted = "retries_exhausted",
         EventUnreadable = "event_unreadable",
         DedupKeyReused = "dedup_key_reused",
+        /// Its key may have been swept, so it may be a duplicate.
+        StaleEvent = "stale_event",
+        /// A newer version with its order key had been delivered.
+        Superseded = "superseded",
         DestinationDeleted = "destination_deleted",
+        CancelledByRequest = "cancelled_by_request",
+        EventErased = "event_erased",
+        RetentionEnded = "retention_ended",
+    }
+}
+
+impl Reason {
+    pub fn status(self) -> Status {
+        match self {
+            Self::RetriesExhausted | Self::EventUnreadable => Status::Failed,
+            Self::DedupKeyReused | Self::StaleEvent | Self::Superseded => Status::Skipped,
+            Self::DestinationDeleted | Self::CancelledByRequest | Self::EventErased => Status::Cancelled,
+            Self::RetentionEnded => Status::Expired,
+        }
     }
 }
 
@@ -35,6 +53,8 @@ pub struct Delivery {
     pub id: DeliveryId,
     pub event_id: EventId,
     pub destination_id: DestinationId,
+    /// What the receiver gets as `webhook-id`.
+    pub webhook_id: EventId,
     pub status: Status,
     /// Why it ended, unless it is pending or was delivered.
     pub reason: Option<Reason>,
@@ -42,6 +62,7 @@ pub struct Delivery {
     pub attempts: i32,
     pub last_response_status: Option<i32>,
     pub last_error: Option<AttemptError>,
+    /// Null too while it waits for an earlier event with its order key.
     pub next_attempt_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub finished_at: Option<Timestamp>,
@@ -62,11 +83,11 @@ pub async fn list(
     filter: &DeliveryFilter,
     paging: Paging,
 ) -> sqlx::Result<Page<Delivery>> {
-    Ok(paging.page(select(db, scope, None, filter, paging).await?, |delivery| delivery.id.uuid()))
+    Ok(paging.page(select(db, scope, None, filter, None, paging).await?, |delivery| delivery.id.uuid()))
 }
 
 pub async fn find(db: &mut PgConnection, scope: AccountScope, id: DeliveryId) -> sqlx::Result<Option<Delivery>> {
-    Ok(select(db, scope, Some(id), &DeliveryFilter::default(), Paging::default()).await?.pop())
+    Ok(select(db, scope, Some(id), &DeliveryFilter::default(), None, Paging::default()).await?.pop())
 }
 
 async fn select(
@@ -74,19 +95,21 @@ async fn select(
     scope: AccountScope,
     id: Option<DeliveryId>,
     filter: &DeliveryFilter,
+    all_of: Option<&[EventId]>,
     paging: Paging,
 ) -> sqlx::Result<Vec<Delivery>> {
     sqlx::query_as!(
         Delivery,
         r#"
         SELECT id AS "id!", event_id AS "event_id!", destination_id AS "destination_id!", status AS "status!: _",
-            reason AS "reason: _", due_at AS next_attempt_at, created_at AS "created_at!", finished_at,
+            coalesce(webhook_id, event_id) AS "webhook_id!", reason AS "reason: _", due_at AS next_attempt_at, created_at AS "created_at!", finished_at,
             coalesce(last.number, 0) AS "attempts!", last.response_status AS "last_response_status?",
             last.error AS "last_error?: _"
         FROM (
             SELECT * FROM all_deliveries
             WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) AND ($5::uuid IS NULL OR event_id = $5)
                 AND ($6::uuid IS NULL OR destination_id = $6) AND ($7::text IS NULL OR status = $7)
+                AND ($8::uuid[] IS NULL OR event_id = ANY ($8))
             ORDER BY id DESC LIMIT $3
         ) AS delivery
         LEFT JOIN LATERAL (
@@ -96,18 +119,19 @@ async fn select(
         "#,
         scope.uuid(),
         paging.below(),
-        paging.rows(),
+        all_of.is_none().then_some(paging.rows()),
         id.map(DeliveryId::uuid),
         filter.event_id.map(EventId::uuid),
         filter.destination_id.map(DestinationId::uuid),
         filter.status.map(Status::as_str),
+        all_of.map(|events| column(events, |id| id.uuid())) as _,
     )
     .fetch_all(db)
     .await
 }
 
 /// Makes a delivery due now. One that has ended goes back to the queue, with its whole retry schedule ahead of it.
-/// Must run in a transaction.
+/// Only the head of an order key keeps its place in the order. Must run in a transaction that holds the event.
 pub async fn retry(
     db: &mut PgConnection,
     scope: AccountScope,
@@ -116,7 +140,14 @@ pub async fn retry(
 ) -> sqlx::Result<()> {
     let (account, id) = (scope.uuid(), delivery.id.uuid());
     sqlx::query!(
-        "UPDATE queue SET trigger = 'retry', due_at = $3, generation = generation + 1 WHERE account_id = $1 AND id = $2",
+        "
+        UPDATE queue SET trigger = 'retry', due_at = $3, leased_at = NULL, generation = generation + 1, version = NULL,
+            order_key = CASE WHEN NOT EXISTS (
+                SELECT FROM queue AS earlier WHERE account_id = $1 AND destination_id = queue.destination_id
+                    AND order_key = queue.order_key AND sequence < queue.sequence
+            ) THEN order_key END
+        WHERE account_id = $1 AND id = $2
+        ",
         account,
         id,
         now,
@@ -127,8 +158,9 @@ pub async fn retry(
     sqlx::query!(
         "
         WITH reopened AS (DELETE FROM deliveries WHERE account_id = $1 AND id = $2 RETURNING *)
-        INSERT INTO queue (account_id, id, event_id, destination_id, created_at, generation, trigger, due_at, body_bytes)
-        SELECT account_id, id, event_id, destination_id, created_at, generation + 1, 'retry', $3,
+        INSERT INTO queue (account_id, id, event_id, destination_id, webhook_id, created_at, generation, trigger, due_at,
+            body_bytes)
+        SELECT account_id, id, event_id, destination_id, webhook_id, created_at, generation + 1, 'retry', $3,
             coalesce((SELECT length(body) FROM events WHERE account_id = $1 AND id = event_id), 0)
         FROM reopened
         ",
@@ -139,4 +171,31 @@ pub async fn retry(
     .execute(&mut *db)
     .await?;
     lanes::wake(db, scope, delivery.destination_id).await
+}
+
+/// Where each of these events has gone, and with what status.
+pub async fn destinations_of(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    events: &[EventId],
+) -> sqlx::Result<Vec<(EventId, DestinationId, Status)>> {
+    let rows = sqlx::query!(
+        r#"
+        SELECT DISTINCT event_id AS "event_id!", destination_id AS "destination_id!", status AS "status!: Status"
+        FROM all_deliveries WHERE account_id = $1 AND event_id = ANY ($2)
+        "#,
+        scope.uuid(),
+        &column(events, |id| id.uuid()),
+    );
+    Ok(rows
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|row| (row.event_id.into(), row.destination_id.into(), row.status))
+        .collect())
+}
+
+/// All deliveries of these events, for an export.
+pub async fn of_events(db: &mut PgConnection, scope: AccountScope, events: &[EventId]) -> sqlx::Result<Vec<Delivery>> {
+    select(db, scope, None, &DeliveryFilter::default(), Some(events), Paging::default()).await
 }

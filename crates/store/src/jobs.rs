@@ -22,7 +22,7 @@ const STEP_LIMIT: Duration = Duration::from_secs(60);
 words! {
     #[derive(sqlx::Type)]
     #[sqlx(type_name = "text", rename_all = "snake_case")]
-    pub enum JobKind { RejectionRetry = "rejection_retry" }
+    pub enum JobKind { RejectionRetry = "rejection_retry", Replay = "replay", Cancellation = "cancellation", Erasure = "erasure" }
 }
 
 words! {
@@ -39,10 +39,12 @@ pub struct Job {
     pub dry_run: bool,
     /// The id of a key or a user. Null for the operator's key.
     pub started_by: Option<String>,
-    /// How many have been selected so far.
+    /// How many events have been selected so far, or for a retry of rejections how many of those.
     pub matched: i64,
-    /// How many of those were acted on.
+    /// How many of them were acted on. A dry run acts on none.
     pub processed: i64,
+    /// How many rejections an erasure has selected too.
+    pub rejections: i64,
     /// How many bodies could be searched only as raw bytes.
     pub undecodable: i64,
     pub created_at: Timestamp,
@@ -73,6 +75,7 @@ pub struct Progress {
     pub cursor: Option<Uuid>,
     pub matched: usize,
     pub processed: usize,
+    pub rejections: usize,
     pub undecodable: usize,
     /// Puts off the next step.
     pub not_before: Option<Timestamp>,
@@ -135,8 +138,8 @@ async fn select(
     sqlx::query_as!(
         Job,
         r#"
-        SELECT id, kind AS "kind: _", status AS "status: _", dry_run, started_by, matched, processed, undecodable,
-            created_at, finished_at
+        SELECT id, kind AS "kind: _", status AS "status: _", dry_run, started_by, matched, processed, rejections,
+            undecodable, created_at, finished_at
         FROM jobs WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) ORDER BY id DESC LIMIT $3
         "#,
         scope.uuid(),
@@ -192,6 +195,8 @@ async fn run_once<R: Runner>(runner: &R, db: &mut PgConnection, clock: &Clock) -
     let Some(job) = next.fetch_optional(&mut *tx).await? else { return tx.rollback().await.map(|()| false) };
     #[expect(clippy::disallowed_methods, reason = "the job that was claimed names its account")]
     let (scope, id) = (AccountScope::vouch_for(job.account_id.into()), job.id.into());
+    // A step's statements have optional filters, so the best index depends on the values.
+    sqlx::query!("SET LOCAL plan_cache_mode = force_custom_plan").execute(&mut *tx).await?;
     let progress = match serde_json::from_slice(&job.task) {
         Ok(task) => runner.step(&mut tx, Step { scope, task, created_at: job.created_at, cursor: job.cursor }).await,
         Err(error) => Err(sqlx::Error::Decode(error.into())),
@@ -221,7 +226,7 @@ async fn advance(
     sqlx::query!(
         "
         UPDATE jobs SET cursor = coalesce($3, cursor), matched = matched + $4, processed = processed + $5,
-            undecodable = undecodable + $6, next_step_at = $7
+            undecodable = undecodable + $6, next_step_at = $7, rejections = rejections + $8
         WHERE account_id = $1 AND id = $2
         ",
         scope.uuid(),
@@ -231,6 +236,7 @@ async fn advance(
         progress.processed as i64,
         progress.undecodable as i64,
         progress.not_before.unwrap_or(now),
+        progress.rejections as i64,
     )
     .execute(&mut *db)
     .await?;

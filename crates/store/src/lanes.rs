@@ -2,6 +2,7 @@
 //! passed, and it is free while it names no live lease.
 
 use domain::{AccountScope, DestinationId, Timestamp};
+use serde_json::Value;
 use sqlx::PgConnection;
 
 use crate::{column, leases::LeaseId};
@@ -28,7 +29,7 @@ pub async fn wake(db: &mut PgConnection, scope: AccountScope, destination: Desti
         .map(drop)
 }
 
-/// Takes up to `limit` lanes that need a holder, apart from those in `except`.
+/// Takes up to `limit` lanes that need a holder, apart from those in `except`. Each comes with its memory.
 ///
 /// A lane that already names this lease is taken again: the answer to its claim, or its release, was lost.
 pub async fn claim(
@@ -37,7 +38,7 @@ pub async fn claim(
     except: &[DestinationId],
     limit: usize,
     now: Timestamp,
-) -> sqlx::Result<Vec<Tenure>> {
+) -> sqlx::Result<Vec<(Tenure, Option<Value>)>> {
     let rows = sqlx::query!(
         "
         WITH wanted AS (
@@ -62,7 +63,7 @@ pub async fn claim(
             ) AS locked
             LIMIT $3
         ))
-        RETURNING account_id, destination_id, term
+        RETURNING account_id, destination_id, term, memory
         ",
         lease.0,
         &column(except, |id| id.uuid()),
@@ -70,39 +71,65 @@ pub async fn claim(
         now,
     );
     #[expect(clippy::disallowed_methods, reason = "the lane that was claimed names its account")]
-    let tenures = rows.fetch_all(db).await?.into_iter().map(|row| Tenure {
-        scope: AccountScope::vouch_for(row.account_id.into()),
-        destination_id: row.destination_id.into(),
-        term: row.term,
+    let tenures = rows.fetch_all(db).await?.into_iter().map(|row| {
+        let scope = AccountScope::vouch_for(row.account_id.into());
+        (Tenure { scope, destination_id: row.destination_id.into(), term: row.term }, row.memory)
     });
     Ok(tenures.collect())
 }
 
-pub struct Release {
-    pub tenure: Tenure,
-    /// The version of the configuration under which the lane may not send. While that lasts it needs no holder.
-    pub stopped_at_version: Option<i64>,
+/// A pull destination has no holder. Its pulls and acknowledgements take turns on the lane's row instead.
+pub async fn borrow(db: &mut PgConnection, scope: AccountScope, destination_id: DestinationId) -> sqlx::Result<Tenure> {
+    let term = sqlx::query_scalar!(
+        "SELECT term FROM lanes WHERE account_id = $1 AND destination_id = $2 FOR NO KEY UPDATE",
+        scope.uuid(),
+        destination_id.uuid(),
+    );
+    Ok(Tenure { scope, destination_id, term: term.fetch_one(db).await? })
 }
 
-/// Gives lanes back, each with the time at which its next delivery is due. What commits after this statement has
+/// False if the term has ended. In a transaction, the term then holds until the commit.
+pub async fn remember(db: &mut PgConnection, tenure: Tenure, memory: &Value) -> sqlx::Result<bool> {
+    let update = sqlx::query!(
+        "UPDATE lanes SET memory = $3 WHERE destination_id = $1 AND term = $2",
+        tenure.destination_id.uuid(),
+        tenure.term,
+        memory,
+    );
+    Ok(update.execute(db).await?.rows_affected() == 1)
+}
+
+pub struct Release {
+    pub tenure: Tenure,
+    pub memory: Value,
+    /// The version of the configuration under which the lane sends nothing from its queue, if there is one.
+    pub stopped_at_version: Option<i64>,
+    /// When it needs a holder whatever its queue holds.
+    pub also_due_at: Option<Timestamp>,
+}
+
+/// Gives lanes back, each with the time at which it next needs a holder. What commits after this statement has
 /// begun brings a wake row of its own.
 pub async fn release(db: &mut PgConnection, releases: &[&Release]) -> sqlx::Result<()> {
     sqlx::query!(
         "
-        UPDATE lanes SET lease_id = NULL, claimed_at = NULL, due_at = (
+        UPDATE lanes SET lease_id = NULL, claimed_at = NULL, memory = released.memory, due_at = least(also_due_at, (
             SELECT min(first.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
                 SELECT due_at FROM queue
                 WHERE account_id = lanes.account_id AND destination_id = lanes.destination_id AND trigger = kind
                 ORDER BY due_at LIMIT 1
             ) AS first
             WHERE released.stopped_at IS DISTINCT FROM (SELECT config_version FROM accounts WHERE id = lanes.account_id)
-        )
-        FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) AS released (destination_id, term, stopped_at)
+        ))
+        FROM unnest($1::uuid[], $2::bigint[], $3::bigint[], $4::timestamptz[], $5::jsonb[])
+            AS released (destination_id, term, stopped_at, also_due_at, memory)
         WHERE lanes.destination_id = released.destination_id AND lanes.term = released.term
         ",
         &column(releases, |release| release.tenure.destination_id.uuid()),
         &column(releases, |release| release.tenure.term),
         column(releases, |release| release.stopped_at_version) as _,
+        column(releases, |release| release.also_due_at) as _,
+        &column(releases, |release| release.memory.clone()),
     )
     .execute(db)
     .await

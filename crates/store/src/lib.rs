@@ -8,9 +8,12 @@
 //! what its batch holds whatever the statistics say.
 
 pub mod admission;
+pub mod alerts;
 pub mod attempts;
+pub mod backlog;
 pub mod budgets;
 pub mod deliveries;
+pub mod erasure;
 pub mod events;
 mod fresh;
 pub mod jobs;
@@ -18,12 +21,17 @@ pub mod lanes;
 pub mod leases;
 pub mod outcomes;
 pub mod payloads;
+pub mod pulls;
 pub mod queue;
 pub mod rejections;
+mod search;
+pub mod selection;
+pub mod sweeping;
 pub mod usage;
 mod wakeups;
 
 pub use fresh::FreshPayloads;
+pub use search::SearchText;
 pub use wakeups::{Alarm, Wakeups};
 
 /// One field of each item, as an array for `unnest`.

@@ -3,7 +3,7 @@
 //! The statement share-locks each lane and checks its term, so a holder that has been replaced changes nothing. It
 //! moves a delivery on only if that still has the generation that was read, so a cancel or a manual retry wins.
 
-use domain::Timestamp;
+use domain::{Timestamp, uuid_at};
 use sqlx::PgConnection;
 
 use crate::{
@@ -26,7 +26,7 @@ pub struct Outcome {
 pub enum Next {
     Delivered,
     TryAgain { at: Timestamp, retries_used: i32 },
-    Failed(Reason),
+    Ended(Reason),
 }
 
 impl Next {
@@ -34,12 +34,12 @@ impl Next {
         match self {
             Self::Delivered => Status::Delivered,
             Self::TryAgain { .. } => Status::Pending,
-            Self::Failed(_) => Status::Failed,
+            Self::Ended(reason) => reason.status(),
         }
     }
 
     fn reason(self) -> Option<Reason> {
-        if let Self::Failed(reason) = self { Some(reason) } else { None }
+        if let Self::Ended(reason) = self { Some(reason) } else { None }
     }
 
     pub fn due_at(self) -> Option<Timestamp> {
@@ -60,35 +60,59 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
         ), outcome AS (
             SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::bigint[], $4::uuid[], $5::integer[], $6::text[], $7::text[],
                 $8::timestamptz[], $9::integer[], $10::integer[], $11::text[], $12::timestamptz[], $13::integer[],
-                $14::integer[], $15::text[], $16::bytea[])
+                $14::integer[], $15::text[], $16::bytea[], $18::uuid[])
                 AS outcome (account_id, destination_id, term, id, generation, status, reason, due_at, retries_used,
-                    number, trigger, started_at, duration_ms, response_status, error, response_body)
+                    number, trigger, started_at, duration_ms, response_status, error, response_body, alert_id)
             WHERE ((destination_id, term) IN (SELECT * FROM held)) IS TRUE
-        ), attempted AS (
-            INSERT INTO attempts (account_id, delivery_id, number, trigger, started_at, duration_ms, response_status,
-                error, response_body)
-            SELECT account_id, id, number, trigger, started_at, duration_ms, response_status, error, response_body
-            FROM outcome WHERE number IS NOT NULL
-            ON CONFLICT DO NOTHING
-            RETURNING account_id, started_at
-        ), metered AS (
-            INSERT INTO usage_deltas (account_id, day, attempts)
-            SELECT account_id, (started_at AT TIME ZONE 'UTC')::date, count(*) FROM attempted GROUP BY 1, 2
         ), located AS (
-            SELECT generation, status, reason, due_at, retries_used,
-                (SELECT ctid FROM queue WHERE account_id = outcome.account_id AND id = outcome.id) AS row
-            FROM outcome
+            SELECT outcome.*, pending.ctid AS row, pending.generation AS generation_now
+            FROM outcome LEFT JOIN LATERAL (
+                SELECT ctid, generation FROM queue WHERE account_id = outcome.account_id AND id = outcome.id OFFSET 0
+            ) AS pending ON true
         ), postponed AS (
-            UPDATE queue SET trigger = 'retry', due_at = located.due_at, retries_used = located.retries_used
+            UPDATE queue SET trigger = 'retry', due_at = located.due_at, retries_used = located.retries_used, leased_at = NULL
             FROM located
             WHERE queue.ctid = located.row AND queue.generation = located.generation AND located.status = 'pending'
+            RETURNING queue.id
         ), ended AS (
             DELETE FROM queue USING located
             WHERE queue.ctid = located.row AND queue.generation = located.generation AND located.status <> 'pending'
-            RETURNING account_id, id, event_id, destination_id, created_at, queue.generation, status, reason
+            RETURNING queue.*, status, reason
+        ), filed AS (
+            INSERT INTO deliveries (account_id, id, event_id, destination_id, webhook_id, created_at, generation, status,
+                reason, finished_at)
+            SELECT account_id, id, event_id, destination_id, webhook_id, created_at, generation, status, reason, $17
+            FROM ended
+        ), marked AS (
+            INSERT INTO order_marks AS mark (account_id, destination_id, order_key, event_id, version)
+            SELECT DISTINCT ON (destination_id, order_key) account_id, destination_id, order_key, event_id, version
+            FROM ended WHERE status = 'delivered' AND version IS NOT NULL
+            ON CONFLICT (account_id, destination_id, order_key) DO UPDATE
+            SET event_id = excluded.event_id, version = excluded.version WHERE excluded.version >= mark.version
+        ), alerted AS (
+            INSERT INTO alerts AS open (account_id, id, kind, subject, count, raised_at, updated_at)
+            SELECT account_id, (array_agg(alert_id))[1], 'delivery_failed', destination_id, count(*), $17, $17
+            FROM located WHERE status = 'failed' AND (id IN (SELECT id FROM ended)) IS TRUE
+            GROUP BY account_id, destination_id ORDER BY account_id, destination_id
+            ON CONFLICT (account_id, kind, subject) WHERE resolved_at IS NULL
+            DO UPDATE SET count = open.count + excluded.count, updated_at = $17
+        ), attempted AS (
+            -- A delivery that was cancelled in flight may have been erased or swept. Its attempt is kept only while
+            -- the delivery is, and without the reply.
+            INSERT INTO attempts (account_id, delivery_id, number, trigger, started_at, duration_ms, response_status,
+                error, response_body)
+            SELECT account_id, id, number, trigger, started_at, duration_ms, response_status, error, CASE
+                WHEN generation_now <> generation OR id IN (SELECT id FROM ended UNION ALL SELECT id FROM postponed)
+                THEN response_body
+            END
+            FROM located WHERE number IS NOT NULL AND (row IS NOT NULL OR (
+                SELECT true FROM deliveries WHERE account_id = located.account_id AND id = located.id FOR KEY SHARE
+            ))
+            ON CONFLICT DO NOTHING
+            RETURNING account_id, started_at
         )
-        INSERT INTO deliveries (account_id, id, event_id, destination_id, created_at, generation, status, reason, finished_at)
-        SELECT *, $17::timestamptz FROM ended
+        INSERT INTO usage_deltas (account_id, day, attempts)
+        SELECT account_id, (started_at AT TIME ZONE 'UTC')::date, count(*) FROM attempted GROUP BY 1, 2
         ",
         &column(outcomes, |outcome| outcome.tenure.scope.uuid()),
         &column(outcomes, |outcome| outcome.tenure.destination_id.uuid()),
@@ -107,6 +131,7 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
         column(&attempts, |&attempt| attempt?.error.map(AttemptError::as_str)) as _,
         column(&attempts, |&attempt| attempt?.response_body.as_deref()) as _,
         now,
+        column(outcomes, |outcome| (outcome.next.status() == Status::Failed).then(|| uuid_at(now))) as _,
     )
     .execute(db)
     .await

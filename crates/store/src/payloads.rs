@@ -34,13 +34,14 @@ impl Payload {
     }
 }
 
-/// In the order asked for.
+/// In the order asked for. An event that was erased has none.
 pub async fn load(db: &mut PgConnection, wanted: &[(AccountScope, EventId)]) -> sqlx::Result<Vec<Option<Payload>>> {
     let rows = sqlx::query!(
         r#"
         SELECT position AS "position!", endpoint_id, provider, event_type, provider_event_id, method, query, headers, body
         FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS wanted (account_id, id, position),
         LATERAL (SELECT * FROM events WHERE account_id = wanted.account_id AND id = wanted.id OFFSET 0) AS event
+        WHERE erased_at IS NULL
         "#,
         &column(wanted, |(scope, _)| scope.uuid()),
         &column(wanted, |(_, id)| id.uuid()),

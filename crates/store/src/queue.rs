@@ -1,9 +1,12 @@
 //! A holder reads its lane in rounds. One statement checks the term, deletes the wake rows that it sees, and reads
 //! the configuration's version and the rows that are due. All of that sees one snapshot, so a wake row is deleted
 //! only by a round that could see the deliveries that came with it.
+//!
+//! A round also parks each row that has an earlier one with its order key, so that a stuck key is read only once.
 
-use domain::{DeliveryId, EventId, Timestamp, words};
+use domain::{AccountScope, DeliveryId, DestinationId, EventId, Timestamp, words};
 use sqlx::PgConnection;
+use uuid::Uuid;
 
 use crate::{column, deliveries::Reason, lanes::Tenure};
 
@@ -32,22 +35,30 @@ pub struct Round {
 pub struct Due {
     pub id: DeliveryId,
     pub event_id: EventId,
+    pub webhook_id: EventId,
     pub trigger: Trigger,
     pub due_at: Timestamp,
-    pub body_bytes: usize,
+    pub leased_at: Option<Timestamp>,
+    pub body_bytes: i32,
     pub attempts_made: i32,
     pub retries_used: i32,
     pub generation: i32,
+    pub order_key: Option<Uuid>,
+    /// A newer version with its order key has been delivered.
+    pub is_superseded: bool,
 }
 
+#[derive(Default)]
 pub struct Reading {
     pub config_version: i64,
     pub due: Vec<Due>,
+    /// For each trigger, whether the round stopped at what was wanted and not at the end.
+    pub has_more: [bool; 3],
     /// The time of the first row that is not due yet.
     pub next_due_at: Option<Timestamp>,
 }
 
-/// `None` for a lane whose term has ended.
+/// `None` for a lane whose term has ended. The result has a row for each lane, and one for each delivery.
 pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> sqlx::Result<Vec<Option<Reading>>> {
     let known: Vec<_> = rounds.iter().flat_map(|round| round.known.iter().map(|id| id.uuid())).collect();
     let rows = sqlx::query!(
@@ -70,25 +81,46 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
                     SELECT ctid FROM wakes WHERE account_id = lane.account_id AND destination_id = lane.destination_id
                     LIMIT 5000
                 ) AS wake
-                -- A crash that brings wake rows back does no harm, so this commit need not wait for the disk.
+                -- A crash that undoes this statement does no harm, so its commit need not wait for the disk.
                 WHERE (SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL
             ))
-        )
-        SELECT lane.position AS "position!", lane.config_version AS "config_version!", lane.next_due_at,
-            due.id AS "id?", due.event_id AS "event_id?", due.trigger AS "trigger?: Trigger", due.due_at AS "due_at?",
-            due.body_bytes AS "body_bytes?", due.retries_used AS "retries_used?", due.generation AS "generation?",
-            CASE WHEN due.trigger = 'retry' THEN (
-                SELECT max(number) FROM attempts WHERE account_id = lane.account_id AND delivery_id = due.id
-            ) END AS attempts_made
-        FROM lane LEFT JOIN LATERAL (
-            SELECT row.* FROM (VALUES ('first', firsts), ('retry', retries), ('replay', replays)) AS share (kind, rows),
+        ), due AS (
+            SELECT position, row.*, CASE WHEN order_key IS NOT NULL THEN (
+                SELECT nullif(id, row.id) FROM queue
+                WHERE account_id = row.account_id AND destination_id = row.destination_id AND order_key = row.order_key
+                ORDER BY sequence LIMIT 1
+            ) END AS blocked_by
+            FROM lane, LATERAL (VALUES ('first', firsts), ('retry', retries), ('replay', replays)) AS share (kind, rows),
             LATERAL (
-                SELECT * FROM queue
+                SELECT ctid AS place, * FROM queue
                 WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND trigger = kind
                     AND due_at BETWEEN coalesce(since, '-infinity') AND $9 AND id NOT IN (SELECT unnest($8::uuid[]))
                 ORDER BY due_at LIMIT share.rows
             ) AS row
-        ) AS due ON true
+        ), parked AS (
+            -- The lock makes whoever ends the head wait, and so find this row parked. See `unpark_next`.
+            UPDATE queue SET due_at = NULL WHERE ctid = ANY (ARRAY(
+                SELECT place FROM due WHERE blocked_by IS NOT NULL
+                    AND (SELECT true FROM queue WHERE account_id = due.account_id AND id = blocked_by FOR KEY SHARE SKIP LOCKED)
+                    AND (SELECT true FROM queue WHERE ctid = place FOR NO KEY UPDATE SKIP LOCKED)
+            ))
+        )
+        SELECT position AS "position!", config_version, next_due_at, NULL::uuid AS blocked_by, NULL::uuid AS id,
+            NULL::uuid AS event_id, NULL::uuid AS webhook_id, NULL::text AS "trigger: Trigger", NULL::timestamptz AS due_at,
+            NULL::timestamptz AS leased_at, NULL::integer AS body_bytes, NULL::integer AS retries_used,
+            NULL::integer AS generation, NULL::uuid AS order_key, NULL::integer AS attempts_made, NULL::boolean AS is_superseded
+        FROM lane
+        UNION ALL
+        SELECT position, NULL, NULL, blocked_by, id, event_id, webhook_id, trigger, due_at, leased_at, body_bytes,
+            retries_used, generation, order_key,
+            CASE WHEN trigger = 'retry' THEN (
+                SELECT max(number) FROM attempts WHERE account_id = due.account_id AND delivery_id = due.id
+            ) END,
+            CASE WHEN version IS NOT NULL THEN version < (
+                SELECT version FROM order_marks
+                WHERE account_id = due.account_id AND destination_id = due.destination_id AND order_key = due.order_key
+            ) END
+        FROM due
         "#,
         &column(rounds, |round| round.tenure.scope.uuid()),
         &column(rounds, |round| round.tenure.destination_id.uuid()),
@@ -100,50 +132,164 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
         &known,
         now,
     );
-    let mut readings = column(rounds, |_| None);
+    let (mut readings, mut missing) = (column(rounds, |_| None), column(rounds, |round| round.wanted));
     for row in rows.fetch_all(db).await? {
-        let empty = Reading { config_version: row.config_version, due: Vec::new(), next_due_at: row.next_due_at };
+        let lane = row.position as usize - 1;
         let due = || {
             Some(Due {
                 id: row.id?.into(),
                 event_id: row.event_id?.into(),
+                webhook_id: row.webhook_id.or(row.event_id)?.into(),
                 trigger: row.trigger?,
                 due_at: row.due_at?,
-                body_bytes: row.body_bytes? as usize,
+                leased_at: row.leased_at,
+                body_bytes: row.body_bytes?,
                 attempts_made: row.attempts_made.unwrap_or(0),
                 retries_used: row.retries_used?,
                 generation: row.generation?,
+                order_key: row.order_key,
+                is_superseded: row.is_superseded.unwrap_or(false),
             })
         };
-        readings[row.position as usize - 1].get_or_insert(empty).due.extend(due());
+        let reading = readings[lane].get_or_insert_with(Reading::default);
+        if let Some(config_version) = row.config_version {
+            (reading.config_version, reading.next_due_at) = (config_version, row.next_due_at);
+        }
+        reading.due.extend(due().filter(|_| row.blocked_by.is_none()));
+        if let Some(trigger) = row.trigger {
+            missing[lane][trigger as usize] -= 1;
+        }
+        reading.has_more = missing[lane].map(|missing| missing == 0);
     }
     Ok(readings)
 }
 
-/// Cancels up to `limit` of a lane's pending deliveries, and says how many.
-pub async fn cancel(
+/// Rows of one lane by their ids, whether or not they are due.
+pub async fn find_all(db: &mut PgConnection, tenure: Tenure, ids: &[DeliveryId]) -> sqlx::Result<Vec<Due>> {
+    sqlx::query_as!(
+        Due,
+        r#"
+        SELECT row.id, event_id, coalesce(webhook_id, event_id) AS "webhook_id!", trigger AS "trigger: _",
+            due_at AS "due_at!", leased_at, body_bytes, retries_used, generation, order_key,
+            coalesce((SELECT max(number) FROM attempts WHERE account_id = $1 AND delivery_id = row.id), 0) AS "attempts_made!",
+            (version < (
+                SELECT version FROM order_marks WHERE account_id = $1 AND destination_id = $2 AND order_key = row.order_key
+            )) IS TRUE AS "is_superseded!"
+        FROM unnest($3::uuid[]) AS wanted,
+        LATERAL (SELECT * FROM queue WHERE account_id = $1 AND id = wanted OFFSET 0) AS row
+        WHERE destination_id = $2 AND due_at IS NOT NULL
+        "#,
+        tenure.scope.uuid(),
+        tenure.destination_id.uuid(),
+        &column(ids, |id| id.uuid()),
+    )
+    .fetch_all(db)
+    .await
+}
+
+pub struct Replay {
+    pub event_id: EventId,
+    pub destination_id: DestinationId,
+    pub webhook_id: Option<EventId>,
+    pub body_bytes: i32,
+}
+
+/// Makes new deliveries of stored events, which the transaction must hold.
+pub async fn add_replays(
     db: &mut PgConnection,
-    tenure: Tenure,
-    reason: Reason,
-    limit: i64,
+    scope: AccountScope,
+    replays: &[Replay],
     now: Timestamp,
-) -> sqlx::Result<u64> {
-    let cancelled = sqlx::query!(
+) -> sqlx::Result<()> {
+    sqlx::query!(
         "
-        WITH cancelled AS (
-            DELETE FROM queue WHERE ctid = ANY (ARRAY(
-                SELECT ctid FROM queue WHERE account_id = $1 AND destination_id = $2 ORDER BY trigger, due_at LIMIT $3
-            ))
-            RETURNING *
+        WITH queued AS (
+            -- A microsecond apart, so that they go in the order given.
+            INSERT INTO queue (account_id, id, event_id, destination_id, webhook_id, body_bytes, trigger, created_at, due_at)
+            SELECT $1, id, event_id, destination_id, webhook_id, bytes, 'replay', $2, $2::timestamptz + turn * interval '1 us'
+            FROM unnest($3::uuid[], $4::uuid[], $5::uuid[], $6::uuid[], $7::integer[])
+                WITH ORDINALITY AS replay (id, event_id, destination_id, webhook_id, bytes, turn)
+            RETURNING destination_id
+        ), woken AS (
+            INSERT INTO wakes (account_id, destination_id) SELECT DISTINCT $1::uuid, destination_id FROM queued
         )
-        INSERT INTO deliveries (account_id, id, event_id, destination_id, created_at, generation, finished_at, status, reason)
-        SELECT account_id, id, event_id, destination_id, created_at, generation, $4, 'cancelled', $5 FROM cancelled
+        INSERT INTO usage_deltas (account_id, day, deliveries)
+        SELECT $1, ($2 AT TIME ZONE 'UTC')::date, count(*) FROM queued HAVING count(*) > 0
         ",
+        scope.uuid(),
+        now,
+        &column(replays, |_| DeliveryId::at(now).uuid()),
+        &column(replays, |replay| replay.event_id.uuid()),
+        &column(replays, |replay| replay.destination_id.uuid()),
+        column(replays, |replay| replay.webhook_id.map(EventId::uuid)) as _,
+        &column(replays, |replay| replay.body_bytes),
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}
+
+/// Cancels up to `limit` of a deleted destination's pending deliveries, and says how many.
+pub async fn cancel_lane(db: &mut PgConnection, tenure: Tenure, limit: i64, now: Timestamp) -> sqlx::Result<usize> {
+    let ids = sqlx::query_scalar!(
+        "SELECT id FROM queue WHERE account_id = $1 AND destination_id = $2 ORDER BY trigger, due_at LIMIT $3",
         tenure.scope.uuid(),
         tenure.destination_id.uuid(),
         limit,
+    );
+    let ids = ids.fetch_all(&mut *db).await?;
+    end(db, tenure.scope, &ids, Reason::DestinationDeleted, now).await.map(|_| ids.len())
+}
+
+/// Ends the pending deliveries of these events, to one destination or to all. Says which they were.
+pub async fn end_for_events(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    events: &[EventId],
+    destination: Option<DestinationId>,
+    reason: Reason,
+    now: Timestamp,
+) -> sqlx::Result<Vec<(EventId, DestinationId)>> {
+    let ids = sqlx::query_scalar!(
+        "
+        SELECT row.id FROM unnest($2::uuid[]) AS event,
+        LATERAL (SELECT id, destination_id FROM queue WHERE account_id = $1 AND event_id = event OFFSET 0) AS row
+        WHERE $3::uuid IS NULL OR destination_id = $3
+        ",
+        scope.uuid(),
+        &column(events, |id| id.uuid()),
+        destination.map(DestinationId::uuid),
+    );
+    let ids = ids.fetch_all(&mut *db).await?;
+    end(db, scope, &ids, reason, now).await
+}
+
+/// Wakes their lanes too, since a row that was parked behind one of these may now be due.
+async fn end(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    ids: &[Uuid],
+    reason: Reason,
+    now: Timestamp,
+) -> sqlx::Result<Vec<(EventId, DestinationId)>> {
+    let ended = sqlx::query!(
+        "
+        WITH ended AS (
+            DELETE FROM queue WHERE account_id = $1 AND id = ANY ($2) RETURNING *
+        ), woken AS (
+            INSERT INTO wakes (account_id, destination_id)
+            SELECT DISTINCT account_id, destination_id FROM ended WHERE order_key IS NOT NULL
+        )
+        INSERT INTO deliveries (account_id, id, event_id, destination_id, webhook_id, created_at, generation, finished_at,
+            status, reason)
+        SELECT account_id, id, event_id, destination_id, webhook_id, created_at, generation, $3, $4, $5 FROM ended
+        RETURNING event_id, destination_id
+        ",
+        scope.uuid(),
+        ids,
         now,
+        reason.status().as_str(),
         reason.as_str(),
     );
-    Ok(cancelled.execute(db).await?.rows_affected())
+    Ok(ended.fetch_all(db).await?.into_iter().map(|row| (row.event_id.into(), row.destination_id.into())).collect())
 }

@@ -15,8 +15,8 @@ use crate::column;
 
 pub const MOST_PER_ENDPOINT: i64 = 10_000;
 pub const MOST_BYTES_PER_ENDPOINT: i64 = 128 << 20;
-/// Or the plan's `event_retention`, if that is shorter.
-pub const LIFETIME: Span = Span::days(7);
+/// A gap this long ends a run of rejections.
+pub const END_OF_RUN: Span = Span::minutes(15);
 
 pub fn place(owner: Uuid, id: Uuid) -> Place {
     Place { table: "rejections", owner, id }
@@ -75,10 +75,13 @@ pub async fn file(db: &mut PgConnection, rejections: &[&NewRejection]) -> sqlx::
             WHERE (id IN (SELECT id FROM judged WHERE fits)) IS TRUE
             ON CONFLICT DO NOTHING
             RETURNING id
-        ), dropped AS (
-            INSERT INTO dropped_rejections AS so_far (account_id, endpoint_id, count)
-            SELECT account_id, endpoint_id, count(*) FROM judged WHERE NOT fits GROUP BY 1, 2 ORDER BY 1, 2
-            ON CONFLICT (account_id, endpoint_id) DO UPDATE SET count = so_far.count + excluded.count
+        ), counted AS (
+            INSERT INTO rejection_counts AS so_far (account_id, endpoint_id, dropped, run, last_at)
+            SELECT account_id, endpoint_id, count(*) FILTER (WHERE NOT fits), count(*), max(received_at)
+            FROM judged GROUP BY 1, 2 ORDER BY 1, 2
+            ON CONFLICT (account_id, endpoint_id) DO UPDATE SET
+                dropped = so_far.dropped + excluded.dropped, last_at = excluded.last_at,
+                run = excluded.run + so_far.run * (so_far.last_at > excluded.last_at - $14::bigint * interval '1 ms')::integer
         ), metered AS (
             INSERT INTO usage_deltas (account_id, day, rejections)
             SELECT account_id, (received_at AT TIME ZONE 'UTC')::date, count(*)
@@ -99,6 +102,7 @@ pub async fn file(db: &mut PgConnection, rejections: &[&NewRejection]) -> sqlx::
         column(&requests, |&request| Some(&*request?.1)) as _,
         MOST_PER_ENDPOINT,
         MOST_BYTES_PER_ENDPOINT,
+        END_OF_RUN.as_millis(),
     );
     let filed = rows.fetch_all(db).await?.into_iter();
     let filed: HashMap<_, _> = filed
@@ -165,7 +169,7 @@ pub async fn count_dropped(
 ) -> sqlx::Result<i64> {
     sqlx::query_scalar!(
         r#"
-        SELECT coalesce(sum(count), 0)::bigint AS "count!" FROM dropped_rejections
+        SELECT coalesce(sum(dropped), 0)::bigint AS "count!" FROM rejection_counts
         WHERE account_id = $1 AND ($2::uuid IS NULL OR endpoint_id = $2)
         "#,
         scope.uuid(),
@@ -179,7 +183,7 @@ pub async fn count_dropped(
 pub async fn clear(db: &mut PgConnection, scope: AccountScope, endpoint: EndpointId) -> sqlx::Result<()> {
     sqlx::query!(
         "
-        WITH forgotten AS (DELETE FROM dropped_rejections WHERE account_id = $1 AND endpoint_id = $2)
+        WITH forgotten AS (DELETE FROM rejection_counts WHERE account_id = $1 AND endpoint_id = $2)
         DELETE FROM rejections WHERE account_id = $1 AND endpoint_id = $2
         ",
         scope.uuid(),

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
 
 use crate::{
     Changed, ConfigError, Result,
     input::{from_column, replace, sent, to_column},
-    limits::{LimitSettings, Limits},
+    limits::{FormerWindows, LimitSettings, Limits},
     plans,
 };
 
@@ -22,10 +23,15 @@ pub struct Account {
     pub plan: PlanName,
     /// Its events are stored and wait, and its API is read-only.
     pub suspended: bool,
+    /// Nothing of it is swept, erased or purged.
+    pub legal_hold: bool,
     pub overrides: LimitSettings,
     /// The plan's limits, with the overrides applied.
     pub limits: Limits,
+    pub former_windows: Vec<FormerWindows>,
     pub created_at: Timestamp,
+    /// It has stopped, and is purged once the retention grace has passed.
+    pub deleted_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -40,6 +46,9 @@ pub struct AccountChanges {
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
     suspended: Option<bool>,
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(nullable = false)]
+    legal_hold: Option<bool>,
     /// Replaces all overrides. Null removes them.
     #[serde(default, deserialize_with = "sent")]
     overrides: Option<Option<LimitSettings>>,
@@ -60,9 +69,12 @@ struct Row {
     name: Name,
     plan: PlanName,
     suspended: bool,
+    legal_hold: bool,
     overrides: Value,
     plan_limits: Value,
+    former_limits: Value,
     created_at: Timestamp,
+    deleted_at: Option<Timestamp>,
 }
 
 impl Row {
@@ -75,7 +87,10 @@ impl Row {
             suspended: self.suspended,
             limits: overrides.over(&from_column(self.plan_limits)?).in_force(),
             overrides,
+            legal_hold: self.legal_hold,
+            former_windows: FormerWindows::from_column(self.former_limits)?,
             created_at: self.created_at,
+            deleted_at: self.deleted_at,
         })
     }
 }
@@ -99,7 +114,7 @@ pub async fn create(
     now: Timestamp,
 ) -> Result<(AccountScope, Account)> {
     let (id, plan) = (AccountId::at(now), plan.unwrap_or_else(|| plans::DEFAULT.to_owned().into()));
-    let limits = plans::settings_to_join(db, &plan).await?.in_force();
+    plans::settings_to_join(db, &plan).await?;
     sqlx::query!(
         "INSERT INTO accounts (id, name, plan, created_at) VALUES ($1, $2, $3, $4)",
         id.uuid(),
@@ -107,21 +122,19 @@ pub async fn create(
         plan.as_str(),
         now,
     )
-    .execute(db)
+    .execute(&mut *db)
     .await?;
     #[expect(clippy::disallowed_methods, reason = "whoever made the account may fill it")]
     let scope = AccountScope::vouch_for(id);
-    Ok((
-        scope,
-        Account { id, name, plan, suspended: false, overrides: LimitSettings::default(), limits, created_at: now },
-    ))
+    Ok((scope, get(db, scope).await?))
 }
 
 pub async fn get(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
     let row = sqlx::query_as!(
         Row,
         "
-        SELECT accounts.id, accounts.name, plan, suspended, overrides, limits AS plan_limits, accounts.created_at
+        SELECT accounts.id, accounts.name, plan, suspended, overrides, limits AS plan_limits, legal_hold,
+            former_limits, accounts.created_at, deleted_at
         FROM accounts JOIN plans ON plans.name = plan WHERE accounts.id = $1
         ",
         scope.uuid(),
@@ -142,7 +155,8 @@ pub async fn list(db: &mut PgConnection, filter: &AccountFilter, paging: Paging)
     let rows = sqlx::query_as!(
         Row,
         "
-        SELECT accounts.id, accounts.name, plan, suspended, overrides, limits AS plan_limits, accounts.created_at
+        SELECT accounts.id, accounts.name, plan, suspended, overrides, limits AS plan_limits, legal_hold,
+            former_limits, accounts.created_at, deleted_at
         FROM accounts JOIN plans ON plans.name = plan
         WHERE accounts.id < $1 AND ($3::text IS NULL OR strpos(lower(accounts.name), lower($3)) > 0 OR accounts.id = $4)
             AND ($5::text IS NULL OR plan = $5) AND ($6::boolean IS NULL OR suspended = $6)
@@ -158,7 +172,12 @@ pub async fn list(db: &mut PgConnection, filter: &AccountFilter, paging: Paging)
     paging.page(rows.fetch_all(db).await?, |row| row.id.uuid()).try_map(Row::into_account)
 }
 
-pub async fn update(db: &mut PgConnection, scope: AccountScope, changes: AccountChanges) -> Result<Changed<Account>> {
+pub async fn update(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    changes: AccountChanges,
+    now: Timestamp,
+) -> Result<Changed<Account>> {
     // Before the account's lock, which is the order in which a plan's edit takes the two.
     let plan = match &changes.plan {
         Some(plan) => plan.clone(),
@@ -170,18 +189,31 @@ pub async fn update(db: &mut PgConnection, scope: AccountScope, changes: Account
     replace(&mut account.name, changes.name);
     replace(&mut account.plan, changes.plan);
     replace(&mut account.suspended, changes.suspended);
+    replace(&mut account.legal_hold, changes.legal_hold);
     if let Some(overrides) = changes.overrides {
         account.overrides = overrides.unwrap_or_default();
         let event_retention = account.overrides.over(&plan_settings).event_retention;
         LimitSettings { event_retention, ..account.overrides.clone() }.check("overrides.")?;
     }
+    let shortens = account.overrides.over(&plan_settings).in_force().shortens(&before.limits);
+    let former = LimitSettings {
+        event_retention: Some(before.limits.event_retention),
+        dedup_retention: Some(Some(before.limits.dedup_retention)),
+        ..LimitSettings::default()
+    };
     sqlx::query!(
-        "UPDATE accounts SET name = $2, plan = $3, suspended = $4, overrides = $5 WHERE id = $1",
+        "
+        UPDATE accounts SET name = $2, plan = $3, suspended = $4, overrides = $5, legal_hold = $6,
+            former_limits = former_limits || $7::jsonb
+        WHERE id = $1
+        ",
         scope.uuid(),
         account.name.as_str(),
         account.plan.as_str(),
         account.suspended,
         to_column(&account.overrides),
+        account.legal_hold,
+        to_column(&Vec::from_iter(shortens.then_some((former, now)))),
     )
     .execute(&mut *db)
     .await?;
@@ -191,8 +223,60 @@ pub async fn update(db: &mut PgConnection, scope: AccountScope, changes: Account
     Ok(Changed { before, after: get(db, scope).await? })
 }
 
+/// Stops the account at once. Its rows stay until the purge.
+pub async fn delete(db: &mut PgConnection, scope: AccountScope, now: Timestamp) -> Result<Account> {
+    sqlx::query!("UPDATE accounts SET deleted_at = coalesce(deleted_at, $2) WHERE id = $1", scope.uuid(), now)
+        .execute(&mut *db)
+        .await?;
+    begin_change(db, scope).await
+}
+
+pub async fn restore(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
+    begin_change(db, scope).await?;
+    let restore =
+        sqlx::query!("UPDATE accounts SET deleted_at = NULL WHERE id = $1 AND purging_since IS NULL", scope.uuid());
+    if restore.execute(&mut *db).await?.rows_affected() == 0 {
+        return Err(ConfigError::conflict("purge_has_begun", "The grace has passed, and the account is being purged."));
+    }
+    crate::destinations::wake_all(db, scope).await?;
+    get(db, scope).await
+}
+
+/// Keeps the account as it is until the transaction ends. So a longer window or a hold that has been answered has
+/// either been seen here, or came after this transaction's work.
+pub async fn hold_still(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
+    sqlx::query!("SELECT id FROM accounts WHERE id = $1 FOR SHARE", scope.uuid()).fetch_optional(&mut *db).await?;
+    get(db, scope).await
+}
+
+/// For background work and for a plan's preview: the accounts after `after`, oldest first.
+pub async fn walk(
+    db: &mut PgConnection,
+    plan: Option<&PlanName>,
+    after: Option<AccountId>,
+    limit: i64,
+) -> Result<Vec<(AccountScope, Account)>> {
+    let rows = sqlx::query_as!(
+        Row,
+        r#"
+        SELECT id, name, plan, suspended, overrides, (SELECT limits FROM plans WHERE name = plan) AS "plan_limits!",
+            legal_hold, former_limits, created_at, deleted_at
+        FROM accounts WHERE id > $1 AND ($3::text IS NULL OR plan = $3) ORDER BY id LIMIT $2
+        "#,
+        after.map_or(Uuid::nil(), AccountId::uuid),
+        limit,
+        plan.map(PlanName::as_str),
+    );
+    #[expect(clippy::disallowed_methods, reason = "background work acts for each account in turn")]
+    rows.fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|row| Ok((AccountScope::vouch_for(row.id), row.into_account()?)))
+        .collect()
+}
+
 /// Raises the configuration version. The row's lock also makes the account's changes take turns.
-pub(crate) async fn begin_change(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
+pub async fn begin_change(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
     sqlx::query!("UPDATE accounts SET config_version = config_version + 1 WHERE id = $1", scope.uuid())
         .execute(&mut *db)
         .await?;

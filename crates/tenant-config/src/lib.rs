@@ -7,10 +7,12 @@
 pub mod accounts;
 pub mod api_keys;
 pub mod audit;
+pub mod channels;
 pub mod destinations;
 pub mod emails;
 pub mod endpoints;
 mod error;
+pub mod housekeeping;
 pub mod idempotency;
 pub mod input;
 pub mod limits;
@@ -18,9 +20,10 @@ pub mod people;
 pub mod plans;
 mod rate_limiter;
 pub mod reseal;
+pub mod watchlist;
 
 use database::Sealer;
-use domain::Clock;
+use domain::{Clock, Span};
 pub use error::{ConfigError, Result};
 pub use rate_limiter::RateLimiter;
 
@@ -33,6 +36,15 @@ pub struct Installation {
     pub public_url: String,
     /// Whether links are emailed, and not shown to whoever asked for them.
     pub sends_mail: bool,
+    pub graces: Graces,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Graces {
+    /// Before a shortened window takes effect, or a deleted account is purged.
+    pub retention: Span,
+    /// How long past its window an undelivered event is kept.
+    pub backlog: Span,
 }
 
 /// A resource as it was and as it is, for the audit log.

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use domain::{Invalid, Rate, Span, as_text, text};
+use domain::{Invalid, Rate, Span, Timestamp, as_text, text};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -94,6 +94,26 @@ pub struct Limits {
     pub max_body_bytes: u64,
 }
 
+/// Windows that were replaced by a shorter one. They hold until the retention grace has passed.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+pub struct FormerWindows {
+    pub event_retention: Span,
+    pub dedup_retention: Window,
+    pub replaced_at: Timestamp,
+}
+
+impl FormerWindows {
+    /// From `accounts.former_limits`.
+    pub(crate) fn from_column(stored: serde_json::Value) -> Result<Vec<Self>> {
+        let windows =
+            from_column::<Vec<(LimitSettings, Timestamp)>>(stored)?.into_iter().map(|(settings, replaced_at)| {
+                let Limits { event_retention, dedup_retention, .. } = settings.in_force();
+                Self { event_retention, dedup_retention, replaced_at }
+            });
+        Ok(windows.collect())
+    }
+}
+
 impl LimitSettings {
     /// These settings, with `base` filling in those that they do not name.
     pub fn over(&self, base: &Self) -> Self {
@@ -145,6 +165,10 @@ impl LimitSettings {
 }
 
 impl Limits {
+    pub(crate) fn shortens(&self, before: &Self) -> bool {
+        self.event_retention < before.event_retention || self.dedup_retention < before.dedup_retention
+    }
+
     /// From `plans.limits || accounts.overrides`.
     pub(crate) fn from_column(stored: serde_json::Value) -> Result<Self> {
         Ok(from_column::<LimitSettings>(stored)?.in_force())

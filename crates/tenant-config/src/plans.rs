@@ -68,28 +68,42 @@ pub async fn get(db: &mut PgConnection, name: &PlanName) -> Result<Plan> {
 
 /// The settings of a plan that an account is joining. The lock makes an edit of the plan wait, so that the edit
 /// then finds the account.
-pub(crate) async fn settings_to_join(db: &mut PgConnection, name: &PlanName) -> Result<LimitSettings> {
+pub async fn settings_to_join(db: &mut PgConnection, name: &PlanName) -> Result<LimitSettings> {
     let limits = sqlx::query_scalar!("SELECT limits FROM plans WHERE name = $1 FOR SHARE", name.as_str());
     let missing = || ConfigError::invalid("plan", format!("there is no plan \"{name}\"; see /v1/admin/plans"));
     from_column(limits.fetch_optional(db).await?.ok_or_else(missing)?)
 }
 
-pub async fn update(db: &mut PgConnection, name: &PlanName, changes: LimitSettings) -> Result<Changed<Plan>> {
+pub async fn update(
+    db: &mut PgConnection,
+    name: &PlanName,
+    changes: LimitSettings,
+    now: Timestamp,
+) -> Result<Changed<Plan>> {
     let row = sqlx::query_as!(
         Row,
         "SELECT id, name, limits, created_at FROM plans WHERE name = $1 FOR UPDATE",
         name.as_str()
     );
     let row = row.fetch_optional(&mut *db).await?.ok_or(NOT_FOUND)?;
-    let settings = changes.over(&from_column(row.limits.clone())?);
+    let old: LimitSettings = from_column(row.limits.clone())?;
+    let settings = changes.over(&old);
+    // Under an override, a window can shorten for an account though it does not for the plan.
+    let may_shorten = settings.event_retention < old.event_retention || settings.dedup_retention != old.dedup_retention;
     settings.check("")?;
     sqlx::query!(
         "
         WITH edited AS (UPDATE plans SET limits = $2 WHERE name = $1)
-        UPDATE accounts SET config_version = config_version + 1 WHERE plan = $1
+        UPDATE accounts SET config_version = config_version + 1, former_limits = former_limits || CASE
+            WHEN $3 THEN jsonb_build_array(jsonb_build_array($4::jsonb || overrides, $5::jsonb)) ELSE '[]'
+        END
+        WHERE plan = $1
         ",
         name.as_str(),
         to_column(&settings),
+        may_shorten,
+        row.limits,
+        to_column(&now),
     )
     .execute(db)
     .await?;

@@ -10,9 +10,10 @@ const NIL: &str = "'00000000-0000-0000-0000-000000000000'::uuid";
 const ROWS_PER_BATCH: i64 = 500;
 
 /// Each table with a `sealed` column, and the owner and id that its values are bound to.
-pub const TABLES: [(&str, &str, &str); 7] = [
+pub const TABLES: [(&str, &str, &str); 8] = [
     ("endpoints", "account_id", "id"),
     ("destinations", "account_id", "id"),
+    ("alert_channels", "account_id", "id"),
     ("rejections", "account_id", "id"),
     ("users", NIL, "id"),
     ("emails", NIL, "id"),

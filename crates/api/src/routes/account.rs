@@ -1,15 +1,23 @@
-use actix_web::get;
+use actix_web::{delete, get};
 use chrono::Datelike;
 use serde::Serialize;
 use store::usage::{self, Days, Usage};
-use tenant_config::{accounts::Account, api_keys::Role};
+use tenant_config::{
+    accounts::{self, Account},
+    api_keys::Role,
+    audit::Act,
+};
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use crate::{access::Viewer, error::Reply, routes::ok};
+use crate::{
+    access::{Admin, Viewer},
+    error::Reply,
+    routes::ok,
+};
 
 pub(super) fn configure(config: &mut ServiceConfig) {
-    config.service(show);
+    config.service(show).service(remove);
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,4 +41,15 @@ async fn show(tenant: Viewer) -> Reply {
     let usage: Usage = usage::by_day(&mut *tenant.db().await?, tenant.scope, month).await?.iter().collect();
     let over_quota = tenant.account.limits.monthly_events.is_some_and(|quota| usage.events.unsigned_abs() > quota);
     ok(OwnAccount { role: tenant.role, account: tenant.account, usage, over_quota })
+}
+
+/// Delete the account
+///
+/// It stops at once. An operator can restore it until the retention grace has passed, and it is then purged.
+#[utoipa::path(responses((status = 204)))]
+#[delete("/v1/account")]
+async fn remove(tenant: Admin) -> Reply {
+    let mut change = tenant.begin().await?.settling();
+    accounts::delete(&mut change, tenant.scope, tenant.now()).await?;
+    change.no_content(Act::new("account.deleted", tenant.account.id)).await
 }

@@ -68,7 +68,7 @@ async fn list(tenant: Viewer, Listing(filter, paging): Listing<DeliveryFilter>) 
         events::find(db, tenant.scope, event).await?.ok_or(ApiError::not_found("event"))?;
     }
     if let Some(destination) = filter.destination_id {
-        destinations::is_deleted(db, tenant.scope, destination).await?;
+        destinations::must_have_existed(db, tenant.scope, destination).await?;
     }
     ok(deliveries::list(db, tenant.scope, &filter, paging).await?)
 }
@@ -97,8 +97,13 @@ async fn list_attempts(tenant: Viewer, Id(id): Id<DeliveryId>, Paged(paging): Pa
 async fn retry(tenant: Developer, Id(id): Id<DeliveryId>) -> Reply {
     let mut change = tenant.begin().await?;
     let before = find(&mut change, tenant.scope, id).await?;
-    if destinations::is_deleted(&mut change, tenant.scope, before.destination_id).await? {
-        return Err(ApiError::new(409, "destination_deleted", "Its destination was deleted, so it has nowhere to go."));
+    destinations::nudge(&mut change, tenant.scope, before.destination_id).await?;
+    if events::hold(&mut change, tenant.scope, &[before.event_id]).await?.is_empty() {
+        return Err(ApiError::new(
+            410,
+            "event_erased",
+            "Its event has been erased or has expired, so nothing is left to send.",
+        ));
     }
     deliveries::retry(&mut change, tenant.scope, &before, tenant.now()).await?;
     let delivery = find(&mut change, tenant.scope, id).await?;

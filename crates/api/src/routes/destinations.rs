@@ -1,7 +1,10 @@
 use actix_web::{delete, get, patch, post};
-use domain::{DestinationId, DestinationUrl, Page, Paging, Secret};
+use delivery::Memory;
+use domain::{DestinationId, DestinationUrl, Page, Paging, Secret, Timestamp, words};
 use serde::Serialize;
+use sqlx::PgConnection;
 use std::time::Duration;
+use store::backlog;
 use tenant_config::{
     api_keys::Role,
     audit::Act,
@@ -38,19 +41,73 @@ struct DestinationWithSecret {
     secret: Secret,
 }
 
-/// A URL's query may be a secret.
-fn as_seen_by(role: Role, destination: Destination) -> Destination {
-    if role > Role::Viewer { destination } else { Destination { url: destination.url.without_query(), ..destination } }
+words! {
+    /// `failing` means that the latest attempt failed, and `down` that the breaker is open.
+    enum HealthState { Healthy = "healthy", Failing = "failing", Down = "down", Paused = "paused" }
 }
 
-async fn refuse_if_blocked(call: &Call, url: Option<&DestinationUrl>) -> Result<()> {
-    match url {
-        Some(url) if call.api.parts.client.is_blocked(url).await => Err(ApiError::invalid(
-            "url",
-            "leads to a blocked address: only public ones may be used, unless the operator admits others with --allow-network",
-        )),
-        _ => Ok(()),
+#[derive(Serialize, ToSchema)]
+struct DestinationHealth {
+    #[schema(inline)]
+    state: HealthState,
+    failing_since: Option<Timestamp>,
+    next_probe_at: Option<Timestamp>,
+    /// Pending deliveries. A list counts up to 10,000 of each trigger, and one destination up to a million.
+    backlog: i64,
+    /// When the oldest of those was made.
+    oldest_pending_at: Option<Timestamp>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct DestinationWithHealth {
+    #[serde(flatten)]
+    destination: Destination,
+    health: DestinationHealth,
+}
+
+async fn with_health(
+    db: &mut PgConnection,
+    tenant: &Viewer,
+    all: Vec<Destination>,
+    most: i64,
+) -> Result<Vec<DestinationWithHealth>> {
+    let backlogs = backlog::measure(db, &all.iter().map(|it| (tenant.scope, it.id)).collect::<Vec<_>>(), most).await?;
+    let shown = all.into_iter().zip(backlogs).map(|(mut destination, backlog)| {
+        // A URL's query may be a secret.
+        if tenant.role == Role::Viewer {
+            destination.url = destination.url.map(DestinationUrl::without_query);
+        }
+        let memory = Memory::from_column(backlog.memory);
+        let (failing_since, next_probe_at) = (memory.failing_since(), memory.next_probe_at());
+        let state = match (destination.paused, next_probe_at, failing_since) {
+            (true, ..) => HealthState::Paused,
+            (_, Some(_), _) => HealthState::Down,
+            (.., Some(_)) => HealthState::Failing,
+            _ => HealthState::Healthy,
+        };
+        let health = DestinationHealth {
+            state,
+            failing_since,
+            next_probe_at,
+            backlog: backlog.pending,
+            oldest_pending_at: backlog.oldest_at,
+        };
+        DestinationWithHealth { destination, health }
+    });
+    Ok(shown.collect())
+}
+
+pub(super) async fn refuse_if_blocked(
+    call: &Call,
+    urls: impl IntoIterator<Item = (&str, &DestinationUrl)>,
+) -> Result<()> {
+    for (field, url) in urls {
+        if call.api.parts.client.is_blocked(url).await {
+            let why = "leads to a blocked address: only public ones may be used, unless the operator admits others with --allow-network";
+            return Err(ApiError::invalid(field, why));
+        }
     }
+    Ok(())
 }
 
 /// Create a destination
@@ -59,7 +116,7 @@ async fn refuse_if_blocked(call: &Call, url: Option<&DestinationUrl>) -> Result<
 #[utoipa::path(request_body = NewDestination, responses((status = 201, body = DestinationWithSecret)))]
 #[post("/v1/destinations")]
 async fn create(tenant: Developer, Body(new): Body<NewDestination>) -> Reply {
-    refuse_if_blocked(&tenant, new.0.url.as_ref()).await?;
+    refuse_if_blocked(&tenant, new.0.urls()).await?;
     let mut change = tenant.begin().await?;
     let (destination, secret) = destinations::create(&mut change, tenant.installation(), tenant.scope, new).await?;
     let act = Act::new("destination.created", destination.id).after(&destination);
@@ -67,21 +124,21 @@ async fn create(tenant: Developer, Body(new): Body<NewDestination>) -> Reply {
 }
 
 /// List destinations
-#[utoipa::path(params(Paging), responses((status = 200, body = Page<Destination>)))]
+#[utoipa::path(params(Paging), responses((status = 200, body = Page<DestinationWithHealth>)))]
 #[get("/v1/destinations")]
 async fn list(tenant: Viewer, Paged(paging): Paged) -> Reply {
-    let page = destinations::list(&mut *tenant.db().await?, tenant.installation(), tenant.scope, paging).await?;
-    ok(page.map(|destination| as_seen_by(tenant.role, destination)))
+    let db = &mut *tenant.db().await?;
+    let Page { data, next_cursor } = destinations::list(db, tenant.installation(), tenant.scope, paging).await?;
+    ok(Page { data: with_health(db, &tenant, data, 10_000).await?, next_cursor })
 }
 
-/// Show a destination
-#[utoipa::path(params(("id" = DestinationId, Path)), responses((status = 200, body = Destination)))]
+/// Show a destination and its health
+#[utoipa::path(params(("id" = DestinationId, Path)), responses((status = 200, body = DestinationWithHealth)))]
 #[get("/v1/destinations/{id}")]
 async fn show(tenant: Viewer, Id(id): Id<DestinationId>) -> Reply {
-    ok(as_seen_by(
-        tenant.role,
-        destinations::get(&mut *tenant.db().await?, tenant.installation(), tenant.scope, id).await?,
-    ))
+    let db = &mut *tenant.db().await?;
+    let destination = destinations::get(db, tenant.installation(), tenant.scope, id).await?;
+    ok(with_health(db, &tenant, vec![destination], 1_000_000).await?.pop())
 }
 
 /// Change a destination
@@ -94,7 +151,7 @@ async fn show(tenant: Viewer, Id(id): Id<DestinationId>) -> Reply {
 )]
 #[patch("/v1/destinations/{id}")]
 async fn update(tenant: Developer, Id(id): Id<DestinationId>, Body(changes): Body<DestinationChanges>) -> Reply {
-    refuse_if_blocked(&tenant, changes.url.as_ref()).await?;
+    refuse_if_blocked(&tenant, changes.urls()).await?;
     let mut change = tenant.begin().await?.settling().waking(id);
     let changed = destinations::update(&mut change, tenant.installation(), tenant.scope, id, changes).await?;
     change.ok(Act::new("destination.updated", id).changing(&changed), &changed.after).await
@@ -139,6 +196,9 @@ async fn send_test(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
 
     let mut change = tenant.begin_unrepeatable().await?;
     let destination = destinations::get(&mut change, installation, scope, id).await?;
+    if destination.url.is_none() {
+        return Err(ApiError::new(409, "pull_destination", "A pull destination has no URL to send a test to."));
+    }
     let target = targets::load(&mut change, installation, scope, id).await?;
     let endpoint = destination.endpoint_ids.filter(|_| target.settings.signing == Signing::Provider);
     let signer = match endpoint.and_then(|ids| ids.first().copied()) {
@@ -151,7 +211,7 @@ async fn send_test(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
 
     let signer = signer.as_ref().map(|(endpoint, signer)| (*endpoint, signer));
     ok(ShownAttempt::new(
-        delivery::send_test_event(&tenant.api.parts.client, &target, signer, tenant.now()).await,
+        delivery::send_test_event(&tenant.api.parts.client, &installation.clock, id, &target, signer).await,
         tenant.role,
     ))
 }

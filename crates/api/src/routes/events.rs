@@ -1,13 +1,19 @@
 use actix_web::http::header;
 use actix_web::{HttpResponse, get};
 use domain::{EndpointId, EventId, Label, Page, Paging, Timestamp};
+use retention_policy::Policy;
 use serde::Serialize;
+use sqlx::Connection;
 use std::collections::BTreeMap;
-use store::events::{self, Event, EventFilter};
-use tenant_config::{accounts::Account, endpoints};
+use store::{
+    events::{self, Event},
+    payloads::{self, Payload},
+    selection::Selection,
+};
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
+use super::selections;
 use crate::{
     access::{Developer, Viewer},
     error::{ApiError, Reply},
@@ -21,7 +27,7 @@ pub(super) fn configure(config: &mut ServiceConfig) {
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Event)]
-struct ShownEvent {
+pub(super) struct ShownEvent {
     id: EventId,
     endpoint_id: EndpointId,
     provider: String,
@@ -29,8 +35,10 @@ struct ShownEvent {
     event_type: Option<Label>,
     provider_event_id: Option<Label>,
     received_at: Timestamp,
-    /// When the plan's `event_retention` ends for it.
-    expires_at: Timestamp,
+    /// When it is due to go, if it has been delivered by then. Null under a legal hold.
+    expires_at: Option<Timestamp>,
+    /// From then on it has no body or headers.
+    erased_at: Option<Timestamp>,
     /// How many times it came again.
     duplicates: i64,
     method: Label,
@@ -40,7 +48,7 @@ struct ShownEvent {
 }
 
 impl ShownEvent {
-    fn new(event: Event, account: &Account) -> Self {
+    pub(super) fn new(event: Event, policy: Policy) -> Self {
         let as_text = |(name, value): (&str, &[u8])| (name.to_owned(), String::from_utf8_lossy(value).into_owned());
         Self {
             id: event.id,
@@ -49,7 +57,8 @@ impl ShownEvent {
             event_type: event.event_type.map(Label::from),
             provider_event_id: event.provider_event_id.map(Label::from),
             received_at: event.received_at,
-            expires_at: event.received_at + account.limits.event_retention,
+            expires_at: policy.expires_at(event.received_at),
+            erased_at: event.erased_at,
             duplicates: event.duplicates,
             method: event.method.into(),
             headers: event.headers.iter().map(as_text).collect(),
@@ -58,15 +67,22 @@ impl ShownEvent {
     }
 }
 
-/// List events
-#[utoipa::path(params(EventFilter, Paging), responses((status = 200, body = Page<ShownEvent>)))]
+/// List or search events
+///
+/// With `q` or `delivery_status`, one request looks through a bounded stretch. A page may then be short or empty and
+/// still have a `next_cursor`.
+#[utoipa::path(params(Selection, Paging), responses((status = 200, body = Page<ShownEvent>)))]
 #[get("/v1/events")]
-async fn list(tenant: Viewer, Listing(filter, paging): Listing<EventFilter>) -> Reply {
+async fn list(tenant: Viewer, Listing(selection, paging): Listing<Selection>) -> Reply {
+    let _turn = if selection.q.is_some() { Some(tenant.heavy_turn().await) } else { None };
     let db = &mut *tenant.db().await?;
-    if let Some(endpoint) = filter.endpoint_id {
-        endpoints::must_have_existed(db, tenant.scope, endpoint).await?;
-    }
-    ok(events::list(db, tenant.scope, &filter, paging).await?.map(|event| ShownEvent::new(event, &tenant.account)))
+    selections::check(db, &tenant, &selection).await?;
+    let found = selection.page(db, tenant.scope, paging).await?;
+    let (events, policy) = (events::find_all(db, tenant.scope, &found.data).await?, tenant.policy());
+    ok(Page {
+        data: events.into_iter().map(|event| ShownEvent::new(event, policy)).collect(),
+        next_cursor: found.next_cursor,
+    })
 }
 
 /// Show an event
@@ -74,7 +90,7 @@ async fn list(tenant: Viewer, Listing(filter, paging): Listing<EventFilter>) -> 
 #[get("/v1/events/{id}")]
 async fn show(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
     let event = events::find(&mut *tenant.db().await?, tenant.scope, id).await?;
-    ok(ShownEvent::new(event.ok_or(ApiError::not_found("event"))?, &tenant.account))
+    ok(ShownEvent::new(event.ok_or(ApiError::not_found("event"))?, tenant.policy()))
 }
 
 /// Download an event's exact bytes
@@ -84,7 +100,14 @@ async fn show(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
 )]
 #[get("/v1/events/{id}/body")]
 async fn download_body(tenant: Developer, Id(id): Id<EventId>) -> Reply {
-    let body = events::body(&mut *tenant.db().await?, tenant.scope, id).await?.ok_or(ApiError::not_found("event"))?;
+    let (_turn, mut db) = (tenant.heavy_turn().await, tenant.db().await?);
+    let Some(Payload { body, .. }) = payloads::load(&mut db, &[(tenant.scope, id)]).await?.pop().flatten() else {
+        events::find(&mut db, tenant.scope, id).await?.ok_or(ApiError::not_found("event"))?;
+        return Err(ApiError::new(410, "event_erased", "The body has been erased."));
+    };
+    if body.len() > 1 << 20 {
+        db.shrink_buffers();
+    }
     // Never under the sender's content type: a browser must not render a stranger's bytes on this origin.
     Ok(HttpResponse::Ok()
         .content_type(header::ContentType::octet_stream())

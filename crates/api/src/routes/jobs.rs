@@ -1,8 +1,8 @@
 use actix_web::{get, post};
 use domain::{AccountScope, JobId, Page, Paging};
 use sqlx::PgConnection;
-use store::jobs::{self, Job, JobStatus, MOST_RUNNING_PER_ACCOUNT, Task};
-use tenant_config::audit::Act;
+use store::jobs::{self, Job, JobKind, JobStatus, MOST_RUNNING_PER_ACCOUNT, Task};
+use tenant_config::{api_keys::Role, audit::Act};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::{
@@ -53,6 +53,9 @@ async fn show(tenant: Viewer, Id(id): Id<JobId>) -> Reply {
 #[post("/v1/jobs/{id}/cancel")]
 async fn cancel(tenant: Developer, Id(id): Id<JobId>) -> Reply {
     let mut change = tenant.begin().await?;
+    if find(&mut change, tenant.scope, id).await?.kind == JobKind::Erasure {
+        tenant.must_have(Role::Admin)?;
+    }
     jobs::end(&mut change, tenant.scope, id, JobStatus::Cancelled, tenant.now()).await?;
     let job = find(&mut change, tenant.scope, id).await?;
     change.ok(Act::new("job.cancelled", id).after(&job), &job).await

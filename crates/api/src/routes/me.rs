@@ -57,7 +57,10 @@ struct RecoveryCodes {
 #[get("/v1/me")]
 async fn show(me: SignedIn) -> Reply {
     let accounts = members::accounts_of(&mut *me.db().await?, me.user.id).await?;
-    ok(Me { user: me.user, accounts: accounts.into_iter().map(|(_, membership)| membership).collect() })
+    ok(Me {
+        user: me.user,
+        accounts: accounts.into_iter().map(|(_, membership)| membership).filter(|it| it.deleted_at.is_none()).collect(),
+    })
 }
 
 /// Change your password

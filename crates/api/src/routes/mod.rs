@@ -2,12 +2,15 @@
 
 mod account;
 mod admin;
+mod alert_channels;
+mod alerts;
 mod api_keys;
 mod audit_log;
 mod deliveries;
 mod destinations;
 mod endpoints;
 mod events;
+mod export;
 pub(crate) mod health;
 mod invitations;
 mod jobs;
@@ -16,7 +19,10 @@ mod me;
 mod members;
 mod password;
 mod providers;
+mod pulls;
 mod rejections;
+mod routing;
+mod selections;
 mod sessions;
 mod usage;
 
@@ -30,10 +36,16 @@ pub(crate) fn configure(config: &mut ServiceConfig) {
     config
         .configure(endpoints::configure)
         .configure(destinations::configure)
+        .configure(pulls::configure)
         .configure(events::configure)
+        .configure(routing::configure)
+        .configure(export::configure)
         .configure(deliveries::configure)
         .configure(rejections::configure)
+        .configure(selections::configure)
         .configure(jobs::configure)
+        .configure(alerts::configure)
+        .configure(alert_channels::configure)
         .configure(providers::configure)
         .configure(account::configure)
         .configure(usage::configure)

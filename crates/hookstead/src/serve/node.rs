@@ -10,11 +10,13 @@ use actix_web::{App, HttpServer, dev::Server, middleware::from_fn, web::Data};
 use alerts::Mailer;
 use api::Api;
 use database::{Database, Probe};
+use delivery::{CancellationRunner, ReplayRunner};
 use domain::{AddressPolicy, Clock, Email, TrustedProxies};
 use ingest::{Ingest, RejectionRunner};
+use retention_policy::{ErasureRunner, Sweeper};
 use store::{FreshPayloads, Wakeups, jobs};
 use tenant_config::{
-    Installation,
+    Graces, Installation,
     people::{
         links::{Link, Purpose},
         users,
@@ -54,10 +56,11 @@ pub(super) async fn run(
     let (database, local_url) = (&storage.database, local_url(listener.local_addr()?));
     let secret = database::prepare(database, &storage.sealer).await?;
     let installation = Installation {
-        clock,
+        clock: clock.clone(),
         sealer: storage.sealer.clone(),
         public_url: options.public_url.clone().unwrap_or_else(|| local_url.clone()),
         sends_mail: options.smtp_url.is_some(),
+        graces: Graces { retention: options.retention_grace, backlog: options.backlog_grace },
     };
     let demo = options.demo.then(Demo::bind).transpose()?;
     let networks = options.allow_network.iter().map(|network| network.0).collect();
@@ -74,11 +77,7 @@ pub(super) async fn run(
         background.spawn(Mailer::new(url, &from)?.run(database.clone(), installation.clone()));
     }
     let ingest = options.has(Role::Ingest).then(|| {
-        background.spawn(jobs::run(
-            RejectionRunner(installation.clone()),
-            database.clone(),
-            installation.clock.clone(),
-        ));
+        background.spawn(jobs::run(RejectionRunner(installation.clone()), database.clone(), clock.clone()));
         Data::new(Ingest::start(database, installation.clone(), proxies.clone(), wakeups.clone(), fresh.clone()))
     });
     let api = options.has(Role::Api).then(|| {
@@ -91,11 +90,19 @@ pub(super) async fn run(
             proxies,
             client: client.clone(),
             wakeups: wakeups.clone(),
+            stop: stop.clone(),
         }))
     });
+    if options.has(Role::Retention) {
+        background.spawn(Sweeper::new(database.clone(), installation.clone()).run(options.retention_interval));
+        background.spawn(jobs::run(ErasureRunner(installation.clone()), database.clone(), clock.clone()));
+    }
     let mut delivering = JoinSet::new();
     if options.has(Role::Delivery) {
         background.spawn(wakeups.clone().listen(database.clone()));
+        background.spawn(jobs::run(ReplayRunner(clock.clone()), database.clone(), clock.clone()));
+        background.spawn(jobs::run(CancellationRunner(clock.clone()), database.clone(), clock.clone()));
+        background.spawn(alerts::run(database.clone(), installation.clone(), client.clone()));
         let (database, installation, lease) = (database.clone(), installation.clone(), options.lease);
         let parts = delivery::Parts { database, installation, client, wakeups, fresh, lease };
         delivering.spawn(delivery::run(parts, stop.clone()));

@@ -54,6 +54,18 @@ pub struct Options {
     #[arg(long, env = "HOOKSTEAD_TRUSTED_PROXY", value_delimiter = ',', value_name = "CIDR")]
     pub(super) trusted_proxy: Vec<Network>,
 
+    /// How often the sweeper looks for what has expired
+    #[arg(long, env = "HOOKSTEAD_RETENTION_INTERVAL", default_value = "1m", value_parser = interval, value_name = "DURATION")]
+    pub(super) retention_interval: Span,
+
+    /// Before a shortened window takes effect, or a deleted account is purged
+    #[arg(long, env = "HOOKSTEAD_RETENTION_GRACE", default_value = "3d", value_name = "DURATION")]
+    pub(super) retention_grace: Span,
+
+    /// How long past its window an undelivered event is kept
+    #[arg(long, env = "HOOKSTEAD_BACKLOG_GRACE", default_value = "7d", value_name = "DURATION")]
+    pub(super) backlog_grace: Span,
+
     /// How long the destinations of a node that has died wait for it
     #[arg(long, env = "HOOKSTEAD_LEASE", default_value = "15s", value_parser = lease, value_name = "DURATION")]
     pub(super) lease: Span,
@@ -120,6 +132,10 @@ fn role(typed: &str) -> Result<Role, &'static str> {
 
 fn lease(typed: &str) -> Result<Span, Invalid> {
     typed.parse::<Span>()?.within(Span::seconds(1), Span::minutes(5))
+}
+
+fn interval(typed: &str) -> Result<Span, Invalid> {
+    typed.parse::<Span>()?.within(Span::millis(10), Span::days(30))
 }
 
 fn base_url(typed: &str) -> Result<String, Invalid> {

@@ -34,7 +34,7 @@ async fn two_copies_and_another_event_in_one_batch_are_two_events() {
         received_at: now,
         key: Some(store::admission::DedupKey { hash: uuid::Uuid::from_u128(key), body_hash: None }),
         payload: store::payloads::Payload::bare(endpoint.id.parse().unwrap(), "{}".into()).into(),
-        destinations: Vec::new(),
+        deliveries: Vec::new(),
         skip: None,
     };
     let mut copies = [event(1), event(1)];

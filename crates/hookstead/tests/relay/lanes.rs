@@ -78,7 +78,7 @@ async fn claims_keep_to_their_limit_and_an_old_term_writes_nothing() {
             .await
             .unwrap();
         let lease = leases::take(db, domain::Span::minutes(5)).await.unwrap();
-        tenures = lanes::claim(db, lease, &[], 4, now).await.unwrap();
+        tenures = lanes::claim(db, lease, &[], 4, now).await.unwrap().into_iter().map(|(tenure, _)| tenure).collect();
         assert_eq!(tenures.len(), 4, "without {forbidden}");
     }
     assert_eq!(relay.db.count("lanes WHERE term = 1").await, 24);
@@ -89,7 +89,7 @@ async fn claims_keep_to_their_limit_and_an_old_term_writes_nothing() {
         tenure: tenures[0],
         delivery,
         attempt: None,
-        next: outcomes::Next::Failed(Reason::RetriesExhausted),
+        next: outcomes::Next::Ended(Reason::RetriesExhausted),
     };
     relay.db.execute("UPDATE lanes SET term = term + 1").await;
     outcomes::record(db, &[&late], now).await.unwrap();

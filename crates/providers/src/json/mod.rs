@@ -61,7 +61,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value exactly as it was written.
-    fn source(self) -> Option<&'a [u8]> {
+    pub(crate) fn source(self) -> Option<&'a [u8]> {
         { self.0 }.skip_value().ok()
     }
 

@@ -1,13 +1,17 @@
 use std::collections::HashSet;
 
 use domain::{
-    AccountScope, DestinationId, DestinationUrl, EndpointId, EventTypes, Name, RetrySchedule, Secret, SecretRing, Span,
-    Timestamp,
+    AccountScope, DestinationId, DestinationUrl, EndpointId, EventTypes, Name, Rate, RetrySchedule, Secret, SecretRing,
+    Span, Timestamp,
 };
+use providers::{Filter, Ordering};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::record::{PausedReason, Record, Secrets, Settings, Signing};
+use super::{
+    credentials::{Auth, CustomHeaders},
+    record::{BreakerSettings, DestinationKind, PausedReason, Record, Secrets, Settings, Signing},
+};
 use crate::{
     ConfigError, Result,
     input::{Count, creating, replace, required, sent},
@@ -23,9 +27,13 @@ pub struct DestinationChanges {
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
     name: Option<Name>,
+    /// `http` by default. Cannot be changed later.
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
-    pub url: Option<DestinationUrl>,
+    kind: Option<DestinationKind>,
+    /// Required, unless the kind is `pull`.
+    #[serde(default, deserialize_with = "sent")]
+    url: Option<Option<DestinationUrl>>,
     /// Null for all of the account's endpoints, and `[]` for none.
     #[serde(default, deserialize_with = "sent")]
     #[schema(max_items = 1000)]
@@ -46,13 +54,33 @@ pub struct DestinationChanges {
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
     signing: Option<Signing>,
+    #[serde(default, deserialize_with = "sent")]
+    filter: Option<Option<Filter>>,
+    /// Attempts a second. Null for no limit.
+    #[serde(default, deserialize_with = "sent")]
+    rate_limit: Option<Option<Rate>>,
+    /// On by default. Null for none.
+    #[serde(default, deserialize_with = "sent")]
+    breaker: Option<Option<BreakerSettings>>,
+    /// Applies to the events that arrive from then on.
+    #[serde(default, deserialize_with = "sent")]
+    ordering: Option<Option<Ordering>>,
+    /// Sent with each attempt. Their values are never shown again.
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(value_type = Option<BTreeMap<String, String>>)]
+    headers: Option<Option<CustomHeaders>>,
+    #[serde(default, deserialize_with = "sent")]
+    auth: Option<Option<Auth>>,
+    /// An alert is raised when a delivery has been pending for this long: 1h by default. Null for never.
+    #[serde(default, deserialize_with = "sent")]
+    backlog_alert_after: Option<Option<Span>>,
     /// Events wait while it is paused.
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
     paused: Option<bool>,
 }
 
-creating!(NewDestination, DestinationChanges, ["name", "url"]);
+creating!(NewDestination, DestinationChanges, ["name"]);
 
 impl NewDestination {
     pub(super) fn into_record(self, scope: AccountScope, now: Timestamp) -> Result<Record> {
@@ -69,9 +97,17 @@ impl NewDestination {
                 timeout: Span::seconds(15),
                 max_concurrency: 32,
                 signing: Signing::Standard,
+                kind: changes.kind.unwrap_or(DestinationKind::Http),
+                filter: None,
+                rate_limit: None,
+                breaker: Some(BreakerSettings::default()),
+                ordering: None,
+                backlog_alert_after: Some(Span::hours(1)),
             },
             secrets: Secrets {
-                url: required("url", changes.url.clone())?,
+                url: None,
+                headers: CustomHeaders::default(),
+                auth: None,
                 signing: SecretRing::new(Secret::random_signing_key()),
             },
             created_at: now,
@@ -83,6 +119,13 @@ impl NewDestination {
 }
 
 impl DestinationChanges {
+    /// Each URL that the change would aim requests at, with its field.
+    pub fn urls(&self) -> impl Iterator<Item = (&'static str, &DestinationUrl)> {
+        let token_url =
+            self.auth.as_ref().and_then(|auth| auth.as_ref()?.token_url()).map(|url| ("auth.token_url", url));
+        self.url.iter().flatten().map(|url| ("url", url)).chain(token_url)
+    }
+
     pub(super) fn apply(self, record: &mut Record) -> Result<()> {
         let settings = &mut record.settings;
         replace(&mut settings.name, self.name);
@@ -91,19 +134,50 @@ impl DestinationChanges {
         replace(&mut settings.timeout, self.timeout);
         replace(&mut settings.max_concurrency, self.max_concurrency.map(|count| count.0 as usize));
         replace(&mut settings.signing, self.signing);
+        replace(&mut settings.filter, self.filter);
+        replace(&mut settings.rate_limit, self.rate_limit);
+        replace(&mut settings.breaker, self.breaker);
+        replace(&mut settings.ordering, self.ordering);
+        replace(&mut settings.backlog_alert_after, self.backlog_alert_after);
+        replace(&mut record.secrets.headers, self.headers.map(Option::unwrap_or_default));
+        replace(&mut record.secrets.auth, self.auth);
         replace(&mut record.secrets.url, self.url);
         replace(&mut record.endpoint_ids, self.endpoint_ids);
         replace(&mut record.paused_reason, self.paused.map(|paused| paused.then_some(PausedReason::Requested)));
-
-        let timeout = settings.timeout.within(SHORTEST_TIMEOUT, LONGEST_TIMEOUT);
-        timeout.map_err(|problem| ConfigError::invalid("timeout", problem))?;
         if let Some(ids) = &mut record.endpoint_ids {
             let mut seen = HashSet::new();
             ids.retain(|&id| seen.insert(id));
-            if ids.len() > MOST_ENDPOINT_IDS {
-                return Err(ConfigError::invalid("endpoint_ids", format!("must have at most {MOST_ENDPOINT_IDS} ids")));
-            }
         }
-        Ok(())
+        if self.kind.is_some_and(|kind| kind != record.settings.kind) {
+            return Err(ConfigError::invalid("kind", "cannot be changed; create another destination"));
+        }
+        check(record)
     }
+}
+
+fn check(Record { settings, secrets, endpoint_ids, .. }: &Record) -> Result<()> {
+    settings.timeout.within(SHORTEST_TIMEOUT, LONGEST_TIMEOUT).map_err(|why| ConfigError::invalid("timeout", why))?;
+    let is_pull = settings.kind == DestinationKind::Pull;
+    let not_for_pull = "does not apply to a pull destination";
+    let faults = [
+        (
+            endpoint_ids.as_ref().is_some_and(|ids| ids.len() > MOST_ENDPOINT_IDS),
+            "endpoint_ids",
+            "must have at most 1000 ids",
+        ),
+        (!is_pull && secrets.url.is_none(), "url", "is required"),
+        (is_pull && secrets.url.is_some(), "url", not_for_pull),
+        (is_pull && secrets.auth.is_some(), "auth", not_for_pull),
+        (is_pull && secrets.headers.iter().next().is_some(), "headers", not_for_pull),
+        (is_pull && settings.rate_limit.is_some(), "rate_limit", not_for_pull),
+        (
+            secrets.auth.is_some() && secrets.headers.iter().any(|(name, _)| name == "authorization"),
+            "headers",
+            "must not set Authorization when `auth` does",
+        ),
+    ];
+    faults
+        .into_iter()
+        .find(|(applies, ..)| *applies)
+        .map_or(Ok(()), |(_, field, why)| Err(ConfigError::invalid(field, why)))
 }

@@ -1,7 +1,9 @@
 //! Downstream apps, and which events each wants.
 
 mod changes;
+mod credentials;
 mod record;
+pub mod subscribers;
 pub mod targets;
 
 use domain::{AccountScope, DestinationId, EndpointId, Page, Paging, Secret};
@@ -10,7 +12,8 @@ use sqlx::PgConnection;
 use self::record::Record;
 pub use self::{
     changes::{DestinationChanges, NewDestination},
-    record::{Destination, PausedReason, Settings, Signing},
+    credentials::{Auth, CustomHeaders, OAuth2},
+    record::{BreakerSettings, Destination, DestinationKind, PausedReason, Settings, Signing},
 };
 use crate::{Changed, ConfigError, Installation, Result, accounts, endpoints::signers, input::Overlap};
 
@@ -47,14 +50,10 @@ pub async fn get(
     Ok(record::get(db, installation, scope, id).await?.show())
 }
 
-/// Fails only for a destination that the account never had: a deleted one's deliveries can still be asked for.
-pub async fn is_deleted(db: &mut PgConnection, scope: AccountScope, id: DestinationId) -> Result<bool> {
-    let deleted_at = sqlx::query_scalar!(
-        "SELECT deleted_at FROM destinations WHERE account_id = $1 AND id = $2",
-        scope.uuid(),
-        id.uuid(),
-    );
-    Ok(deleted_at.fetch_optional(db).await?.ok_or(record::NOT_FOUND)?.is_some())
+/// Passes for a deleted destination too, since its deliveries can still be asked for.
+pub async fn must_have_existed(db: &mut PgConnection, scope: AccountScope, id: DestinationId) -> Result<()> {
+    let found = sqlx::query!("SELECT id FROM destinations WHERE account_id = $1 AND id = $2", scope.uuid(), id.uuid());
+    found.fetch_optional(db).await?.map(drop).ok_or(record::NOT_FOUND)
 }
 
 pub async fn update(
@@ -94,6 +93,20 @@ pub async fn delete(
         Ok(())
     };
     Ok(change(db, installation, scope, id, bury).await?.before)
+}
+
+/// For a manual retry: its lane drops what it has read ahead, and tries a receiver that was down at once.
+pub async fn nudge(db: &mut PgConnection, scope: AccountScope, id: DestinationId) -> Result<()> {
+    accounts::begin_change(db, scope).await?;
+    let nudge = sqlx::query!(
+        "UPDATE destinations SET revision = revision + 1 WHERE account_id = $1 AND id = $2 AND deleted_at IS NULL",
+        scope.uuid(),
+        id.uuid(),
+    );
+    match nudge.execute(db).await?.rows_affected() {
+        0 => Err(ConfigError::conflict("destination_deleted", "Its destination was deleted, so it has nowhere to go.")),
+        _ => Ok(()),
+    }
 }
 
 /// Wakes the lane too, since what was waiting may now be sent or cancelled.
@@ -138,7 +151,7 @@ async fn check_endpoints(db: &mut PgConnection, installation: &Installation, rec
 pub(crate) async fn forget_endpoint(db: &mut PgConnection, scope: AccountScope, id: EndpointId) -> sqlx::Result<()> {
     sqlx::query!(
         "
-        UPDATE destinations SET endpoint_ids = array_remove(endpoint_ids, $2)
+        UPDATE destinations SET endpoint_ids = array_remove(endpoint_ids, $2), former_endpoint_ids = former_endpoint_ids || $2
         WHERE account_id = $1 AND $2 = ANY (endpoint_ids)
         ",
         scope.uuid(),

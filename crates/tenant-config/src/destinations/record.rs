@@ -2,18 +2,20 @@
 
 use database::Place;
 use domain::{
-    AccountScope, DestinationId, DestinationUrl, EndpointId, EventTypes, Name, Page, Paging, RetrySchedule, SecretRing,
-    Span, Timestamp, words,
+    AccountScope, DestinationId, DestinationUrl, EndpointId, EventTypes, Name, Page, Paging, Rate, RetrySchedule,
+    SecretRing, Span, Timestamp, words,
 };
+use providers::{Filter, Ordering};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::PgConnection;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::credentials::{Auth, CustomHeaders};
 use crate::{
     ConfigError, Installation, Result,
-    input::{from_column, to_column},
+    input::{Count, from_column, to_column},
 };
 
 pub(super) const NOT_FOUND: ConfigError = ConfigError::NotFound("destination");
@@ -30,14 +32,37 @@ words! {
     pub enum Signing { Standard = "standard", Provider = "provider" }
 }
 
+words! {
+    /// A `pull` destination has no URL: its app asks for events.
+    pub enum DestinationKind { Http = "http", Pull = "pull" }
+}
+
+/// It opens once `failures` events have failed with no success, and the first failure is `after` old.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BreakerSettings {
+    #[schema(value_type = u32, minimum = 1, maximum = 1000)]
+    pub failures: Count<1, 1000>,
+    pub after: Span,
+}
+
+impl Default for BreakerSettings {
+    fn default() -> Self {
+        Self { failures: Count(10), after: Span::seconds(30) }
+    }
+}
+
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Destination {
     pub id: DestinationId,
-    pub url: DestinationUrl,
+    pub url: Option<DestinationUrl>,
     /// Null for all of the account's endpoints.
     pub endpoint_ids: Option<Vec<EndpointId>>,
     #[serde(flatten)]
     pub settings: Settings,
+    /// Their values are secrets.
+    pub header_names: Vec<String>,
+    pub auth_type: Option<&'static str>,
     pub paused: bool,
     pub paused_reason: Option<PausedReason>,
     pub created_at: Timestamp,
@@ -53,12 +78,20 @@ pub struct Settings {
     pub timeout: Span,
     pub max_concurrency: usize,
     pub signing: Signing,
+    pub kind: DestinationKind,
+    pub filter: Option<Filter>,
+    pub rate_limit: Option<Rate>,
+    pub breaker: Option<BreakerSettings>,
+    pub ordering: Option<Ordering>,
+    pub backlog_alert_after: Option<Span>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Secrets {
-    pub(super) url: DestinationUrl,
+    pub(super) url: Option<DestinationUrl>,
     pub(super) signing: SecretRing,
+    pub(super) headers: CustomHeaders,
+    pub(super) auth: Option<Auth>,
 }
 
 pub(super) struct Record {
@@ -107,6 +140,8 @@ impl Record {
             url: self.secrets.url.clone(),
             endpoint_ids: self.endpoint_ids.clone(),
             settings: self.settings.clone(),
+            header_names: self.secrets.headers.iter().map(|(name, _)| name.to_owned()).collect(),
+            auth_type: self.secrets.auth.as_ref().map(Auth::type_name),
             paused: self.paused_reason.is_some(),
             paused_reason: self.paused_reason,
             created_at: self.created_at,
@@ -123,7 +158,8 @@ impl Record {
             INSERT INTO destinations (account_id, id, endpoint_ids, paused_reason, settings, sealed, created_at)
             VALUES ($1, $2, $3::uuid[], $4, $5, $6, $7)
             ON CONFLICT (account_id, id) DO UPDATE
-            SET endpoint_ids = $3, paused_reason = $4, settings = $5, sealed = $6, deleted_at = $8
+            SET endpoint_ids = $3, paused_reason = $4, settings = $5, sealed = $6, deleted_at = $8,
+                revision = destinations.revision + 1
             ",
             self.scope.uuid(),
             self.id.uuid(),

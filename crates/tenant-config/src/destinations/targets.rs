@@ -3,8 +3,12 @@
 use domain::{AccountScope, DestinationId, DestinationUrl, KeyRing, Rate};
 use providers::standard_webhooks::SigningKey;
 use sqlx::PgConnection;
+use store::alerts::{self, AlertKind, Trouble};
 
-use super::record::{PausedReason, Secrets, Settings, place};
+use super::{
+    credentials::{Auth, CustomHeaders},
+    record::{NOT_FOUND, PausedReason, Secrets, Settings, place},
+};
 use crate::{
     ConfigError, Installation, Result,
     audit::{self, Act, Actor},
@@ -15,15 +19,19 @@ use crate::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Running,
-    /// Paused, or its account is suspended.
+    /// Paused, or its account is suspended or deleted.
     Stopped,
     Deleted,
 }
 
 pub struct Target {
     pub config_version: i64,
+    pub revision: i64,
     pub state: State,
-    pub url: DestinationUrl,
+    /// `None` for a pull destination.
+    pub url: Option<DestinationUrl>,
+    pub headers: CustomHeaders,
+    pub auth: Option<Auth>,
     pub keys: KeyRing<SigningKey>,
     pub settings: Settings,
     /// The plan's, which all of the account's lanes share.
@@ -38,14 +46,15 @@ pub async fn load(
 ) -> Result<Target> {
     let row = sqlx::query!(
         r#"
-        SELECT settings, sealed, deleted_at, config_version, suspended OR paused_reason IS NOT NULL AS "stopped!",
+        SELECT settings, sealed, destinations.deleted_at, revision, config_version,
+            suspended OR paused_reason IS NOT NULL OR accounts.deleted_at IS NOT NULL AS "stopped!",
             (SELECT limits FROM plans WHERE name = plan) || overrides AS "limits!"
         FROM destinations, accounts WHERE account_id = $1 AND destinations.id = $2 AND accounts.id = $1
         "#,
         scope.uuid(),
         id.uuid(),
     );
-    let row = row.fetch_one(db).await?;
+    let row = row.fetch_optional(db).await?.ok_or(NOT_FOUND)?;
     let secrets: Secrets = installation.sealer.open(place(scope.uuid(), id.uuid()), &row.sealed)?;
     Ok(Target {
         config_version: row.config_version,
@@ -54,7 +63,10 @@ pub async fn load(
             None if row.stopped => State::Stopped,
             None => State::Running,
         },
+        revision: row.revision,
         url: secrets.url,
+        headers: secrets.headers,
+        auth: secrets.auth,
         keys: secrets.signing.keys(SigningKey::new).map_err(ConfigError::unreadable)?,
         settings: from_column(row.settings)?,
         delivery_rate: Limits::from_column(row.limits)?.delivery_rate,
@@ -85,6 +97,8 @@ pub async fn pause_as_gone(
     if paused.execute(&mut *db).await?.rows_affected() > 0 {
         let act = Act::new("destination.paused", id).after(&serde_json::json!({ "paused_reason": PausedReason::Gone }));
         audit::record(db, Some(scope), &Actor::SYSTEM, None, &act, installation.clock.now()).await?;
+        let gone = Trouble { scope, subject: id.uuid(), count: 1 };
+        alerts::report(db, AlertKind::DestinationGone, &[gone], installation.clock.now()).await?;
     }
     Ok(())
 }

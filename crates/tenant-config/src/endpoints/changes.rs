@@ -1,10 +1,10 @@
-use domain::{AccountScope, EndpointId, EventTypes, Name, Network, Secret, SecretRing, Timestamp};
+use domain::{AccountScope, EndpointId, EventTypes, Name, Network, Secret, SecretRing, Span, Timestamp};
 use providers::{CustomKey, Provider, Verification};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{
-    record::{DedupScope, Record, Secrets, Settings},
+    record::{DedupScope, Record, Secrets, Settings, StaleEvents},
     routes,
 };
 use crate::{
@@ -38,6 +38,12 @@ pub struct EndpointChanges {
     #[serde(default, deserialize_with = "sent")]
     #[schema(min_items = 1, max_items = 1000)]
     allowed_addresses: Option<Option<Vec<Network>>>,
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(nullable = false)]
+    stale_events: Option<StaleEvents>,
+    /// An alert is raised when no event has come for this long. Null for never.
+    #[serde(default, deserialize_with = "sent")]
+    silence_alert_after: Option<Option<Span>>,
 }
 
 creating!(NewEndpoint, EndpointChanges, ["name", "provider"]);
@@ -65,6 +71,8 @@ impl NewEndpoint {
                 event_types: None,
                 dedup_key: None,
                 allowed_addresses: None,
+                stale_events: StaleEvents::Skip,
+                silence_alert_after: None,
                 secret_set_at: None,
             },
             secrets: Secrets {
@@ -97,6 +105,8 @@ impl EndpointChanges {
         replace(&mut record.settings.event_types, self.event_types);
         replace(&mut record.settings.dedup_key, self.dedup.map(|dedup| dedup?.key));
         replace(&mut record.secrets.verification, self.verification.map(Option::unwrap_or_default));
+        replace(&mut record.settings.stale_events, self.stale_events);
+        replace(&mut record.settings.silence_alert_after, self.silence_alert_after);
         replace(&mut record.settings.allowed_addresses, self.allowed_addresses);
         if record.settings.allowed_addresses.as_ref().is_some_and(|list| !(1..=MOST_ADDRESSES).contains(&list.len())) {
             let message = format!("must have 1 to {MOST_ADDRESSES} entries; use null for any address");

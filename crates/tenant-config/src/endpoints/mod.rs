@@ -12,7 +12,7 @@ use sqlx::PgConnection;
 use self::record::Record;
 pub use self::{
     changes::{EndpointChanges, NewEndpoint},
-    record::{Dedup, DedupScope, Endpoint},
+    record::{Dedup, DedupScope, Endpoint, StaleEvents},
 };
 use crate::{Changed, ConfigError, Installation, Result, accounts, destinations, input::Overlap};
 
@@ -26,7 +26,7 @@ pub async fn create(
     let account = accounts::begin_change(db, scope).await?;
     account.has_room("max_endpoints", account.limits.max_endpoints, record::count(db, scope).await?)?;
     record.save(db, installation).await?;
-    Ok(record.show(installation))
+    Ok(record.show(installation, &account.limits))
 }
 
 pub async fn list(
@@ -35,7 +35,8 @@ pub async fn list(
     scope: AccountScope,
     paging: Paging,
 ) -> Result<Page<Endpoint>> {
-    Ok(record::list(db, installation, scope, paging).await?.map(|record| record.show(installation)))
+    let account = accounts::get(db, scope).await?;
+    Ok(record::list(db, installation, scope, paging).await?.map(|record| record.show(installation, &account.limits)))
 }
 
 pub async fn get(
@@ -44,7 +45,8 @@ pub async fn get(
     scope: AccountScope,
     id: EndpointId,
 ) -> Result<Endpoint> {
-    Ok(record::get(db, installation, scope, id).await?.show(installation))
+    let account = accounts::get(db, scope).await?;
+    Ok(record::get(db, installation, scope, id).await?.show(installation, &account.limits))
 }
 
 /// Passes for a deleted endpoint too, since its events can still be asked for.
@@ -72,7 +74,7 @@ pub async fn rotate_secret(
     secret: Option<Secret>,
     overlap: Overlap,
 ) -> Result<(Endpoint, Secret)> {
-    accounts::begin_change(db, scope).await?;
+    let account = accounts::begin_change(db, scope).await?;
     let mut record = record::get(db, installation, scope, id).await?;
     let (provider, now) = (record.provider, installation.clock.now());
     let missing = || ConfigError::invalid("secret", format!("is required, because {provider} makes its own secrets"));
@@ -84,7 +86,7 @@ pub async fn rotate_secret(
     record.settings.secret_set_at = Some(now);
     record.verifier()?;
     record.save(db, installation).await?;
-    Ok((record.show(installation), secret))
+    Ok((record.show(installation, &account.limits), secret))
 }
 
 fn generate_secret(provider: Provider) -> Option<Secret> {
@@ -130,10 +132,10 @@ async fn change(
     id: EndpointId,
     edit: impl FnOnce(&mut Record) -> Result<()>,
 ) -> Result<Changed<Endpoint>> {
-    accounts::begin_change(db, scope).await?;
+    let account = accounts::begin_change(db, scope).await?;
     let mut record = record::get(db, installation, scope, id).await?;
-    let before = record.show(installation);
+    let before = record.show(installation, &account.limits);
     edit(&mut record)?;
     record.save(db, installation).await?;
-    Ok(Changed { before, after: record.show(installation) })
+    Ok(Changed { before, after: record.show(installation, &account.limits) })
 }

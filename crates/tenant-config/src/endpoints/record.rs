@@ -2,7 +2,7 @@
 
 use database::Place;
 use domain::{
-    AccountScope, EndpointId, EventTypes, KeyRing, Name, Network, Page, Paging, SecretRing, Timestamp, words,
+    AccountScope, EndpointId, EventTypes, KeyRing, Name, Network, Page, Paging, SecretRing, Span, Timestamp, words,
 };
 use providers::{CustomKey, Key, Provider, Verification, Verifier};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ use uuid::Uuid;
 use crate::{
     ConfigError, Installation, Result, hash_token,
     input::{from_column, to_column},
+    limits::{Limits, Window},
 };
 
 pub(super) const NOT_FOUND: ConfigError = ConfigError::NotFound("endpoint");
@@ -22,6 +23,11 @@ words! {
     #[derive(sqlx::Type)]
     #[sqlx(type_name = "text", rename_all = "snake_case")]
     pub enum DedupScope { Endpoint = "endpoint", Account = "account" }
+}
+
+words! {
+    /// What to do with an event so old that its key may have been swept.
+    pub enum StaleEvents { Skip = "skip", Deliver = "deliver" }
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -45,6 +51,9 @@ pub struct Endpoint {
     pub dedup: Dedup,
     /// Null for any address.
     pub allowed_addresses: Option<Vec<Network>>,
+    pub stale_events: StaleEvents,
+    /// An alert is raised when no event has come for this long. Null for never.
+    pub silence_alert_after: Option<Span>,
     /// What its owner should know.
     pub warnings: Vec<String>,
     pub created_at: Timestamp,
@@ -67,6 +76,8 @@ pub(crate) struct Settings {
     pub(crate) event_types: Option<EventTypes>,
     pub(crate) dedup_key: Option<CustomKey>,
     pub(crate) allowed_addresses: Option<Vec<Network>>,
+    pub(crate) stale_events: StaleEvents,
+    pub(crate) silence_alert_after: Option<Span>,
     pub(crate) secret_set_at: Option<Timestamp>,
 }
 
@@ -77,13 +88,14 @@ pub(crate) struct Secrets {
     pub(crate) verification: Verification,
 }
 
-pub(super) struct Row {
-    pub(super) id: Uuid,
-    pub(super) provider: String,
-    pub(super) dedup_scope: DedupScope,
-    pub(super) settings: Value,
-    pub(super) sealed: Vec<u8>,
-    pub(super) created_at: Timestamp,
+struct Row {
+    id: Uuid,
+    provider: String,
+    dedup_scope: DedupScope,
+    settings: Value,
+    sealed: Vec<u8>,
+    created_at: Timestamp,
+    deleted_at: Option<Timestamp>,
 }
 
 fn place(owner: Uuid, id: Uuid) -> Place {
@@ -91,7 +103,7 @@ fn place(owner: Uuid, id: Uuid) -> Place {
 }
 
 impl Row {
-    pub(super) fn open(self, installation: &Installation, scope: AccountScope) -> Result<Record> {
+    fn open(self, installation: &Installation, scope: AccountScope) -> Result<Record> {
         let unknown = |_| ConfigError::unreadable(format!("this release knows no provider {:?}", self.provider));
         Ok(Record {
             scope,
@@ -101,7 +113,7 @@ impl Row {
             settings: from_column(self.settings)?,
             secrets: installation.sealer.open(place(scope.uuid(), self.id), &self.sealed)?,
             created_at: self.created_at,
-            deleted_at: None,
+            deleted_at: self.deleted_at,
         })
     }
 }
@@ -114,7 +126,7 @@ impl Record {
         Ok((verifier, keys.unwrap_or_default()))
     }
 
-    pub(super) fn show(&self, installation: &Installation) -> Endpoint {
+    pub(super) fn show(&self, installation: &Installation, limits: &Limits) -> Endpoint {
         Endpoint {
             id: self.id,
             name: self.settings.name.clone(),
@@ -126,12 +138,14 @@ impl Record {
             event_types: self.settings.event_types.clone(),
             dedup: Dedup { key: self.settings.dedup_key.clone(), scope: self.dedup_scope },
             allowed_addresses: self.settings.allowed_addresses.clone(),
-            warnings: self.warnings(),
+            stale_events: self.settings.stale_events,
+            silence_alert_after: self.settings.silence_alert_after,
+            warnings: self.warnings(limits),
             created_at: self.created_at,
         }
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self, limits: &Limits) -> Vec<String> {
         let cases = [
             (
                 self.provider.needs_secret() && self.secrets.signing.is_none(),
@@ -141,6 +155,10 @@ impl Record {
             (
                 !self.provider.has_event_id() && self.settings.dedup_key.is_none(),
                 "This provider sends no event id that is safe to deduplicate on, so every request is stored.",
+            ),
+            (
+                self.provider.resend_window().is_some_and(|window| Window::For(window) > limits.dedup_retention),
+                "This provider can resend an event for longer than the plan's dedup_retention, so a late resend may not be recognised.",
             ),
         ];
         cases.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()).collect()
@@ -192,7 +210,26 @@ pub(super) async fn get(
     scope: AccountScope,
     id: EndpointId,
 ) -> Result<Record> {
-    select(db, scope, Some(id), Paging::default()).await?.pop().ok_or(NOT_FOUND)?.open(installation, scope)
+    find(db, installation, scope, id).await?.filter(|record| record.deleted_at.is_none()).ok_or(NOT_FOUND)
+}
+
+/// Finds a deleted one too.
+pub(super) async fn find(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: EndpointId,
+) -> Result<Option<Record>> {
+    let row = sqlx::query_as!(
+        Row,
+        r#"
+        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at, deleted_at FROM endpoints
+        WHERE account_id = $1 AND id = $2
+        "#,
+        scope.uuid(),
+        id.uuid(),
+    );
+    row.fetch_optional(db).await?.map(|row| row.open(installation, scope)).transpose()
 }
 
 pub(super) async fn list(
@@ -201,27 +238,15 @@ pub(super) async fn list(
     scope: AccountScope,
     paging: Paging,
 ) -> Result<Page<Record>> {
-    paging.page(select(db, scope, None, paging).await?, |row| row.id).try_map(|row| row.open(installation, scope))
-}
-
-async fn select(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    id: Option<EndpointId>,
-    paging: Paging,
-) -> sqlx::Result<Vec<Row>> {
-    sqlx::query_as!(
+    let rows = sqlx::query_as!(
         Row,
         r#"
-        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at FROM endpoints
-        WHERE account_id = $1 AND deleted_at IS NULL AND id < $2 AND ($4::uuid IS NULL OR id = $4)
-        ORDER BY id DESC LIMIT $3
+        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at, deleted_at FROM endpoints
+        WHERE account_id = $1 AND deleted_at IS NULL AND id < $2 ORDER BY id DESC LIMIT $3
         "#,
         scope.uuid(),
         paging.below(),
         paging.rows(),
-        id.map(EndpointId::uuid),
-    )
-    .fetch_all(db)
-    .await
+    );
+    paging.page(rows.fetch_all(db).await?, |row| row.id).try_map(|row| row.open(installation, scope))
 }

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 
-use domain::{AccountScope, DestinationId, EndpointId, EventTypes, KeyRing, Network, PlanName, Secret, Timestamp};
+use domain::{AccountScope, EndpointId, EventTypes, KeyRing, Network, Secret, Timestamp};
 use providers::{CustomKey, Key, Verifier};
-use serde::Deserialize;
 use sqlx::PgConnection;
 
-use super::record::{DedupScope, Row};
-use crate::{ConfigError, Installation, Result, TokenHash, hash_token, input::from_column, limits::Limits};
+use super::record::{self, DedupScope, StaleEvents};
+use crate::{
+    ConfigError, Installation, Result, TokenHash,
+    accounts::{self, Account},
+    destinations::subscribers::{self, Subscriber},
+    hash_token,
+};
 
 const TOKEN_LENGTH: usize = 32;
 
@@ -24,8 +28,9 @@ pub fn hash_of_token(token: &str) -> Option<TokenHash> {
 pub struct Route {
     pub scope: AccountScope,
     pub config_version: i64,
-    pub plan: PlanName,
-    pub limits: Limits,
+    pub account: Account,
+    /// The arrival of the newest of the account's keys that has been swept.
+    pub keys_swept_until: Option<Timestamp>,
     pub endpoint_id: EndpointId,
     tokens: KeyRing<TokenHash>,
     pub allowed_addresses: Option<Vec<Network>>,
@@ -34,14 +39,8 @@ pub struct Route {
     pub event_types: Option<EventTypes>,
     pub custom_key: Option<CustomKey>,
     pub dedup_scope: DedupScope,
+    pub stale_events: StaleEvents,
     pub subscribers: Vec<Subscriber>,
-}
-
-/// A destination that listens to the endpoint.
-#[derive(Debug, Deserialize)]
-pub struct Subscriber {
-    pub id: DestinationId,
-    pub event_types: Option<EventTypes>,
 }
 
 impl Route {
@@ -68,51 +67,31 @@ pub async fn owners(
     Ok(owners.collect())
 }
 
-/// One statement, so that all of it belongs to the version that it reports. A deleted endpoint has no route.
+/// The version is read first, so all else is at least as new, and a change in between shows as a stale version.
+/// A deleted endpoint has no route, nor has one of a deleted account.
 pub async fn load(
     db: &mut PgConnection,
     installation: &Installation,
     scope: AccountScope,
     id: EndpointId,
 ) -> Result<Option<Route>> {
-    let row = sqlx::query!(
-        r#"
-        SELECT endpoint.provider, endpoint.dedup_scope AS "dedup_scope: DedupScope", endpoint.settings, endpoint.sealed,
-            endpoint.created_at, account.config_version, account.plan,
-            (SELECT limits FROM plans WHERE name = account.plan) || account.overrides AS "limits!", (
-                SELECT coalesce(jsonb_agg(jsonb_build_object(
-                    'id', 'dst_' || replace(id::text, '-', ''), 'event_types', settings -> 'event_types'
-                )), '[]')
-                FROM destinations
-                WHERE account_id = $1 AND deleted_at IS NULL AND (endpoint_ids IS NULL OR endpoint_ids && ARRAY(
-                    -- Endpoints that share their keys route as one: which of them gets an event first is chance.
-                    SELECT $2 UNION ALL SELECT id FROM endpoints
-                    WHERE endpoint.dedup_scope = 'account'
-                        AND account_id = $1 AND provider = endpoint.provider AND dedup_scope = 'account'
-                ))
-            ) AS "subscribers!"
-        FROM endpoints AS endpoint, accounts AS account
-        WHERE endpoint.account_id = $1 AND endpoint.id = $2 AND endpoint.deleted_at IS NULL AND account.id = $1
-        "#,
+    let standing = sqlx::query!(
+        "
+        SELECT config_version, (SELECT keys_swept_until FROM sweeps WHERE account_id = $1)
+        FROM accounts WHERE id = $1 AND deleted_at IS NULL
+        ",
         scope.uuid(),
-        id.uuid(),
     );
-    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
-    let stored = Row {
-        id: id.uuid(),
-        provider: row.provider,
-        dedup_scope: row.dedup_scope,
-        settings: row.settings,
-        sealed: row.sealed,
-        created_at: row.created_at,
+    let Some(standing) = standing.fetch_optional(&mut *db).await? else { return Ok(None) };
+    let Some(record) = record::find(db, installation, scope, id).await?.filter(|it| it.deleted_at.is_none()) else {
+        return Ok(None);
     };
-    let record = stored.open(installation, scope)?;
     let (verifier, keys) = record.verifier()?;
     Ok(Some(Route {
         scope,
-        config_version: row.config_version,
-        plan: row.plan.into(),
-        limits: Limits::from_column(row.limits)?,
+        config_version: standing.config_version,
+        account: accounts::get(db, scope).await?,
+        keys_swept_until: standing.keys_swept_until,
         endpoint_id: id,
         tokens: record.secrets.tokens.keys(|token| Ok::<_, ConfigError>(hash_token(token.expose())))?,
         allowed_addresses: record.settings.allowed_addresses,
@@ -121,6 +100,7 @@ pub async fn load(
         event_types: record.settings.event_types,
         custom_key: record.settings.dedup_key,
         dedup_scope: record.dedup_scope,
-        subscribers: from_column(row.subscribers)?,
+        stale_events: record.settings.stale_events,
+        subscribers: subscribers::of_endpoint(db, scope, id).await?,
     }))
 }

@@ -4,7 +4,7 @@ use domain::{AccountScope, EndpointId};
 use providers::{Key, Verifier};
 use sqlx::PgConnection;
 
-use super::record::{NOT_FOUND, Record, Row};
+use super::record::{self, NOT_FOUND, Record};
 use crate::{ConfigError, Installation, Result};
 
 pub struct Signer {
@@ -19,7 +19,7 @@ pub async fn load(
     scope: AccountScope,
     id: EndpointId,
 ) -> Result<Option<Signer>> {
-    signer_of(&record(db, installation, scope, id).await?)
+    signer_of(&record::find(db, installation, scope, id).await?.ok_or(NOT_FOUND)?)
 }
 
 pub(crate) async fn must_be_able_to_sign(
@@ -28,7 +28,7 @@ pub(crate) async fn must_be_able_to_sign(
     scope: AccountScope,
     id: EndpointId,
 ) -> Result<()> {
-    let record = record(db, installation, scope, id).await?;
+    let record = record::find(db, installation, scope, id).await?.ok_or(NOT_FOUND)?;
     if record.provider.can_resign() && signer_of(&record)?.is_none_or(|signer| signer.verifier.can_sign(&signer.key)) {
         return Ok(());
     }
@@ -40,22 +40,4 @@ fn signer_of(record: &Record) -> Result<Option<Signer>> {
     let Some(secrets) = &record.secrets.signing else { return Ok(None) };
     let verifier = Verifier::new(record.provider, &record.secrets.verification)?;
     Ok(Some(Signer { key: verifier.key(secrets.current())?, verifier }))
-}
-
-async fn record(
-    db: &mut PgConnection,
-    installation: &Installation,
-    scope: AccountScope,
-    id: EndpointId,
-) -> Result<Record> {
-    let row = sqlx::query_as!(
-        Row,
-        r#"
-        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at FROM endpoints
-        WHERE account_id = $1 AND id = $2
-        "#,
-        scope.uuid(),
-        id.uuid(),
-    );
-    row.fetch_optional(db).await?.ok_or(NOT_FOUND)?.open(installation, scope)
 }

@@ -22,12 +22,13 @@ pub struct Membership {
     pub id: AccountId,
     pub name: Name,
     pub role: Role,
+    pub deleted_at: Option<Timestamp>,
 }
 
 pub async fn accounts_of(db: &mut PgConnection, user: UserId) -> sqlx::Result<Vec<(AccountScope, Membership)>> {
     let memberships = sqlx::query_as!(
         Membership,
-        r#"SELECT id, name, role AS "role: _" FROM members JOIN accounts ON id = account_id WHERE user_id = $1 ORDER BY id"#,
+        r#"SELECT id, name, role AS "role: _", deleted_at FROM members JOIN accounts ON id = account_id WHERE user_id = $1 ORDER BY id"#,
         user.uuid(),
     );
     #[expect(clippy::disallowed_methods, reason = "the user is a member")]

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv6Addr};
 
-use domain::{Email, Span, Timestamp};
+use domain::{AccountScope, ChannelId, Email, Span, Timestamp};
 use sqlx::PgConnection;
 
 use crate::{TokenHash, hash_token};
@@ -22,6 +22,13 @@ impl Throttle {
 
     pub fn requested_links(address: Option<IpAddr>, email: &Email) -> Self {
         Self::new("link", address, email, [20, 3])
+    }
+
+    pub fn test_messages(scope: AccountScope, channel: ChannelId) -> Self {
+        Self {
+            keys: [format!("tests of {scope:?}"), format!("tests of {channel}")].map(|key| hash_token(&key)),
+            budgets: [30, 10],
+        }
     }
 
     fn new(kind: &str, address: Option<IpAddr>, email: &Email, budgets: [i32; 2]) -> Self {

@@ -1,4 +1,4 @@
-use actix_web::{get, patch, post};
+use actix_web::{delete, get, patch, post};
 use domain::{AccountId, Email, Name, Page, Paging, PlanName, Secret};
 use serde::{Deserialize, Serialize};
 use tenant_config::{
@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub(super) fn configure(config: &mut ServiceConfig) {
-    config.service(create).service(list).service(show).service(update);
+    config.service(create).service(list).service(show).service(update).service(remove).service(restore);
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -69,7 +69,9 @@ async fn list(operator: Operator, Listing(filter, paging): Listing<AccountFilter
 #[utoipa::path(params(("id" = AccountId, Path)), responses((status = 200, body = Account)))]
 #[get("/v1/admin/accounts/{id}")]
 async fn show(operator: Operator, Id(id): Id<AccountId>) -> Reply {
-    ok(accounts::get(&mut *operator.db().await?, operator.scope_of(id)).await?)
+    let account = accounts::get(&mut *operator.db().await?, operator.scope_of(id)).await?;
+    operator.look_into(operator.scope_of(id)).await?;
+    ok(account)
 }
 
 /// Change an account: move it to another plan, override limits, suspend or resume it
@@ -78,6 +80,28 @@ async fn show(operator: Operator, Id(id): Id<AccountId>) -> Reply {
 async fn update(operator: Operator, Id(id): Id<AccountId>, Body(changes): Body<AccountChanges>) -> Reply {
     let scope = operator.scope_of(id);
     let mut change = operator.begin().await?.concerning([scope]).settling();
-    let changed = accounts::update(&mut change, scope, changes).await?;
+    let changed = accounts::update(&mut change, scope, changes, operator.now()).await?;
     change.ok(Act::new("account.updated", id).changing(&changed), &changed.after).await
+}
+
+/// Delete an account
+///
+/// It stops at once. It can be restored until the retention grace has passed, and is then purged.
+#[utoipa::path(params(("id" = AccountId, Path)), responses((status = 204)))]
+#[delete("/v1/admin/accounts/{id}")]
+async fn remove(operator: Operator, Id(id): Id<AccountId>) -> Reply {
+    let scope = operator.scope_of(id);
+    let mut change = operator.begin().await?.concerning([scope]).settling();
+    accounts::delete(&mut change, scope, operator.now()).await?;
+    change.no_content(Act::new("account.deleted", id)).await
+}
+
+/// Undo an account's deletion
+#[utoipa::path(params(("id" = AccountId, Path)), responses((status = 200, body = Account)))]
+#[post("/v1/admin/accounts/{id}/restore")]
+async fn restore(operator: Operator, Id(id): Id<AccountId>) -> Reply {
+    let scope = operator.scope_of(id);
+    let mut change = operator.begin().await?.concerning([scope]);
+    let account = accounts::restore(&mut change, scope).await?;
+    change.ok(Act::new("account.restored", id), &account).await
 }

@@ -3,6 +3,7 @@
 mod accounts;
 mod plans;
 mod reports;
+mod retention;
 mod users;
 
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -11,6 +12,7 @@ pub(super) fn configure(config: &mut ServiceConfig) {
     config
         .configure(accounts::configure)
         .configure(plans::configure)
+        .configure(retention::configure)
         .configure(users::configure)
         .configure(reports::configure);
 }

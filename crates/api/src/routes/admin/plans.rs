@@ -74,7 +74,7 @@ async fn show(operator: Operator, Id(name): Id<PlanName>) -> Reply {
 #[patch("/v1/admin/plans/{name}")]
 async fn update(operator: Operator, Id(name): Id<PlanName>, Body(changes): Body<LimitSettings>) -> Reply {
     let mut change = operator.begin().await?.settling();
-    let changed = plans::update(&mut change, &name, changes).await?;
+    let changed = plans::update(&mut change, &name, changes, operator.now()).await?;
     change.ok(Act::new("plan.updated", name).changing(&changed), &changed.after).await
 }
 

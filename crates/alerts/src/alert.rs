@@ -1,0 +1,65 @@
+use domain::{AccountId, AlertId, DestinationId, EndpointId, Timestamp};
+use serde::Serialize;
+use store::alerts::{AlertKind, AlertRow};
+use utoipa::ToSchema;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Alert {
+    pub id: AlertId,
+    pub account_id: AccountId,
+    pub kind: AlertKind,
+    pub destination_id: Option<DestinationId>,
+    pub endpoint_id: Option<EndpointId>,
+    /// What happened and what to do, for people.
+    pub message: String,
+    /// How many deliveries, rejections or events it stands for.
+    pub count: i64,
+    pub raised_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Null while it is open.
+    pub resolved_at: Option<Timestamp>,
+}
+
+impl From<AlertRow> for Alert {
+    fn from(row: AlertRow) -> Self {
+        use AlertKind::*;
+        let (name, count) = (row.name.as_deref().unwrap_or("(deleted)"), row.count);
+        let message = match row.kind {
+            DeliveryFailed => {
+                format!("Deliveries to \"{name}\" have failed for good: {count}. Mend the app, then replay them.")
+            }
+            DestinationDown => {
+                format!("\"{name}\" is down. Its events wait, and go out by themselves when it is back.")
+            }
+            DestinationGone => {
+                format!("\"{name}\" answered 410, so it is paused. Its events wait until you resume it.")
+            }
+            BacklogOld => format!("A delivery to \"{name}\" has been pending for longer than its backlog_alert_after."),
+            Rejections => {
+                format!("Requests to \"{name}\" are failing verification: {count}. Check its secret, then retry them.")
+            }
+            EndpointSilent => format!("No event has come to \"{name}\" for longer than its silence_alert_after."),
+            QuotaNear => format!("\"{name}\" has used 80% of this month's events: {count}."),
+            QuotaPassed => {
+                format!("\"{name}\" has passed this month's events, with {count}. They are still delivered.")
+            }
+            EventsExpiring => {
+                format!("Undelivered events of \"{name}\" are past their retention, and will soon expire: {count}.")
+            }
+            EventsExpired => format!("Events of \"{name}\" expired without being delivered: {count}."),
+        };
+        Self {
+            id: row.id,
+            account_id: row.account_id.into(),
+            kind: row.kind,
+            destination_id: matches!(row.kind, DeliveryFailed | DestinationDown | DestinationGone | BacklogOld)
+                .then(|| row.subject.into()),
+            endpoint_id: matches!(row.kind, Rejections | EndpointSilent).then(|| row.subject.into()),
+            message,
+            count,
+            raised_at: row.raised_at,
+            updated_at: row.updated_at,
+            resolved_at: row.resolved_at,
+        }
+    }
+}

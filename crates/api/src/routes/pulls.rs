@@ -1,0 +1,147 @@
+use actix_web::post;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use delivery::{Pulled, Puller, Receipt};
+use domain::{DestinationId, Span};
+use serde::{Deserialize, Serialize};
+use sqlx::Connection;
+use std::{collections::BTreeMap, time::Duration};
+use store::pulls;
+use tenant_config::input::Count;
+use tokio::time::{Instant, sleep};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    access::{Call, Developer},
+    error::{ApiError, Reply, Result},
+    input::{Body, Id},
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(pull).service(acknowledge);
+}
+
+const LONGEST_WAIT: Span = Span::seconds(30);
+const POLL: Duration = Duration::from_millis(100);
+const MOST_RECEIPTS: usize = 1000;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Pull {
+    #[schema(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 10)]
+    max: Option<Count<1, 1000>>,
+    /// How long to wait for an event: not at all by default. More than 30s counts as 30s.
+    wait: Option<Span>,
+    /// How long you have to acknowledge: 30s by default, and at most 12h.
+    lease: Option<Span>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PulledEvents {
+    data: Vec<PulledEvent>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PulledEvent {
+    receipt: Receipt,
+    /// Those that a posted delivery would have.
+    headers: BTreeMap<String, String>,
+    body_base64: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(untagged, expecting = "must be true, false or a list of receipts")]
+enum Failed {
+    All(bool),
+    These(Vec<Receipt>),
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Acknowledgement {
+    #[serde(default)]
+    receipts: Vec<Receipt>,
+    /// `true` if `receipts` could not be handled, or the receipts that could not. Those follow the retry schedule.
+    failed: Option<Failed>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Acknowledged {
+    acknowledged: usize,
+    /// Receipts that changed nothing: used before, or their lease ended and the event was offered again.
+    stale: Vec<Receipt>,
+}
+
+impl From<Pulled> for PulledEvent {
+    fn from(Pulled { receipt, headers, body }: Pulled) -> Self {
+        let headers = headers
+            .iter()
+            .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
+        Self { receipt, headers: headers.collect(), body_base64: BASE64_STANDARD.encode(body) }
+    }
+}
+
+/// Pull events
+///
+/// Each is yours until its lease ends. One that is not acknowledged by then has failed an attempt.
+#[utoipa::path(params(("id" = DestinationId, Path)), request_body = Pull, responses((status = 200, body = PulledEvents)))]
+#[post("/v1/destinations/{id}/pull")]
+async fn pull(tenant: Developer, Id(id): Id<DestinationId>, Body(asked): Body<Pull>) -> Reply {
+    let lease = asked.lease.unwrap_or(Span::seconds(30)).within(Span::millis(100), Span::hours(12));
+    let (lease, most) =
+        (lease.map_err(|why| ApiError::invalid("lease", why))?, asked.max.map_or(10, |max| max.0 as usize));
+    let deadline = Instant::now() + asked.wait.unwrap_or(Span::ZERO).min(LONGEST_WAIT).as_duration();
+    let busy = || ApiError::rate_limited("Too many pulls are waiting.", Duration::from_secs(1));
+    let _slot = tenant.api.waiting_slots.try_take(tenant.account.id, id.uuid(), 1).ok_or_else(busy)?;
+    drop(tenant.db().await?);
+    let mut pulled = pull_once(&tenant, id, most, lease).await?;
+    if pulled.is_empty() {
+        // The first may only have ended leases, or parked rows, and so have made others due.
+        pulled = pull_once(&tenant, id, most, lease).await?;
+    }
+    while pulled.is_empty() && Instant::now() < deadline && !tenant.api.parts.stop.is_cancelled() {
+        sleep(POLL).await;
+        if pulls::has_due(&mut *Call::db(&tenant).await?, tenant.scope, id, tenant.now()).await? {
+            pulled = pull_once(&tenant, id, most, lease).await?;
+        }
+    }
+    ok(PulledEvents { data: pulled.into_iter().map(PulledEvent::from).collect() })
+}
+
+async fn pull_once(tenant: &Developer, id: DestinationId, most: usize, lease: Span) -> Result<Vec<Pulled>> {
+    let rate = tenant.account.limits.delivery_rate;
+    let (_turn, mut db) = (tenant.heavy_turn().await, Call::db(tenant).await?);
+    loop {
+        let mut tx = db.begin().await?;
+        let puller = Puller::take_turn(&mut tx, tenant.installation(), tenant.scope, id).await?;
+        let may_take = || rate.is_none_or(|rate| tenant.api.pull_rates.spend(tenant.scope, rate).is_ok());
+        match puller.pull(&mut tx, most, lease, may_take).await? {
+            Some(pulled) => return Ok(tx.commit().await.map(|()| pulled)?),
+            None => tx.rollback().await?,
+        }
+    }
+}
+
+/// Acknowledge pulled events
+#[utoipa::path(params(("id" = DestinationId, Path)), request_body = Acknowledgement, responses((status = 200, body = Acknowledged)))]
+#[post("/v1/destinations/{id}/ack")]
+async fn acknowledge(tenant: Developer, Id(id): Id<DestinationId>, Body(sent): Body<Acknowledgement>) -> Reply {
+    let are_handled = !matches!(sent.failed, Some(Failed::All(true)));
+    let mut receipts: std::collections::HashMap<_, _> =
+        sent.receipts.into_iter().map(|receipt| (receipt, are_handled)).collect();
+    if let Some(Failed::These(failed)) = sent.failed {
+        receipts.extend(failed.into_iter().map(|receipt| (receipt, false)));
+    }
+    if receipts.len() > MOST_RECEIPTS {
+        return Err(ApiError::invalid("receipts", format!("must have at most {MOST_RECEIPTS}")));
+    }
+    let (count, mut db) = (receipts.len(), tenant.db().await?);
+    let mut tx = db.begin().await?;
+    let stale = Puller::take_turn(&mut tx, tenant.installation(), tenant.scope, id)
+        .await?
+        .acknowledge(&mut tx, receipts)
+        .await?;
+    tx.commit().await?;
+    ok(Acknowledged { acknowledged: count - stale.len(), stale })
+}

@@ -1,0 +1,113 @@
+use actix_web::{get, post};
+use domain::{DestinationId, EndpointId, EventId, Label, Name, Page, Paging};
+use providers::Filter;
+use serde::{Deserialize, Serialize};
+use store::{
+    deliveries::{self, Status},
+    events,
+    payloads::{self, Payload},
+    selection::{Selection, Walk},
+};
+use tenant_config::{
+    destinations::subscribers::{self, Unwanted},
+    input::Count,
+};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+use uuid::Uuid;
+
+use super::selections;
+use crate::{
+    access::{Developer, Viewer},
+    error::{ApiError, Reply},
+    input::{Body, Id},
+    routes::ok,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(explain).service(try_out);
+}
+
+#[derive(Serialize, ToSchema)]
+struct Routing {
+    destination_id: DestinationId,
+    destination_name: Name,
+    /// Those of its deliveries of the event. Empty if it has none.
+    statuses: Vec<Status>,
+    /// `matched`, or why it has no delivery: `created_later`, `endpoint_not_selected`, `type_not_selected`,
+    /// `filtered_out`, or `changed_since` when today's settings would take the event.
+    reason: &'static str,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct FilterTrial {
+    filter: Filter,
+    endpoint_id: Option<EndpointId>,
+    #[serde(rename = "type")]
+    event_type: Option<Label>,
+    /// How many of the newest events to try it on.
+    #[schema(value_type = Option<u32>, minimum = 1, maximum = 250, default = 50)]
+    limit: Option<Count<1, 250>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FilterVerdict {
+    event_id: EventId,
+    #[serde(rename = "type")]
+    event_type: Option<Label>,
+    passes: bool,
+}
+
+/// Say why each destination did or did not get an event
+#[utoipa::path(params(("id" = EventId, Path)), responses((status = 200, body = Page<Routing>)))]
+#[get("/v1/events/{id}/routing")]
+async fn explain(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
+    let (_turn, db) = (tenant.heavy_turn().await, &mut *tenant.db().await?);
+    let event = events::find(db, tenant.scope, id).await?.ok_or(ApiError::not_found("event"))?;
+    let erased = || Payload {
+        event_type: event.event_type.clone().map(Label::from),
+        ..Payload::bare(event.endpoint_id, Default::default())
+    };
+    let payload = payloads::load(db, &[(tenant.scope, id)]).await?.pop().flatten().unwrap_or_else(erased);
+    let made = deliveries::destinations_of(db, tenant.scope, &[id]).await?;
+    let routings = subscribers::all_facing(db, tenant.scope, event.endpoint_id).await?.into_iter().map(|subscriber| {
+        let statuses: Vec<_> =
+            made.iter().filter(|(_, to, _)| *to == subscriber.id).map(|(.., status)| *status).collect();
+        let reason = match statuses.is_empty() {
+            false => "matched",
+            true if subscriber.created_at > event.received_at => "created_later",
+            true => subscriber.objection_to(&payload).map_or("changed_since", Unwanted::as_str),
+        };
+        Routing { destination_id: subscriber.id, destination_name: subscriber.wants.name, statuses, reason }
+    });
+    ok(Page { data: routings.collect(), next_cursor: None })
+}
+
+/// Try a filter on the newest events
+#[utoipa::path(request_body = FilterTrial, responses((status = 200, body = Page<FilterVerdict>)))]
+#[post("/v1/filters/try")]
+async fn try_out(tenant: Developer, Body(trial): Body<FilterTrial>) -> Reply {
+    let (_turn, db) = (tenant.heavy_turn().await, &mut *tenant.db().await?);
+    let selection = Selection { endpoint_id: trial.endpoint_id, event_type: trial.event_type, ..Selection::default() };
+    selections::check(db, &tenant, &selection).await?;
+    let most_rows = trial.limit.map_or(50, |limit| limit.0 as i64);
+    let walk = Walk {
+        after: Uuid::nil(),
+        before: Paging::default().below(),
+        newest_first: true,
+        most_rows,
+        loads_bodies: true,
+        destination: None,
+    };
+    let ids = selection.next(db, tenant.scope, &walk).await?.ids();
+    let payloads = payloads::load(db, &ids.iter().map(|&id| (tenant.scope, id)).collect::<Vec<_>>()).await?;
+    let verdicts = ids.into_iter().zip(payloads).filter_map(|(event_id, payload)| {
+        payload.map(|it| FilterVerdict {
+            event_id,
+            passes: trial.filter.passes(&it.headers, &it.body),
+            event_type: it.event_type,
+        })
+    });
+    ok(Page { data: verdicts.collect(), next_cursor: None })
+}

@@ -1,0 +1,145 @@
+//! The jobs that act on selected events.
+
+use actix_web::post;
+use delivery::{Cancellation, Replay};
+use domain::DestinationId;
+use retention_policy::Erasure;
+use serde::Deserialize;
+use sqlx::PgConnection;
+use std::collections::HashSet;
+use store::{
+    events,
+    jobs::{Job, Task},
+    selection::Selection,
+};
+use tenant_config::{api_keys::Role, audit::Act, destinations, endpoints};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::jobs;
+use crate::{
+    access::Tenant,
+    access::{Admin, Developer},
+    error::{ApiError, Reply, Result},
+    input::Body,
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(replay).service(cancel).service(erase);
+}
+
+const MOST_EVENT_IDS: usize = 10_000;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewReplay {
+    /// `{}` selects every event.
+    select: Selection,
+    /// By default, each destination that wants the event today.
+    destination_id: Option<DestinationId>,
+    /// Sends each event under a fresh `webhook-id`, so that an app that has seen it takes it again.
+    #[serde(default)]
+    new_id: bool,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewCancellation {
+    /// `{}` selects every event.
+    select: Selection,
+    /// By default, all destinations.
+    destination_id: Option<DestinationId>,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewErasure {
+    select: Selection,
+    #[serde(default)]
+    dry_run: bool,
+}
+
+/// Each id must be the account's own, and searching bodies is a way of reading them.
+pub(super) async fn check<const ROLE: u8>(
+    db: &mut PgConnection,
+    tenant: &Tenant<ROLE>,
+    selection: &Selection,
+) -> Result<()> {
+    if selection.q.is_some() {
+        tenant.must_have(Role::Developer)?;
+    }
+    if let Some(endpoint) = selection.endpoint_id {
+        endpoints::must_have_existed(db, tenant.scope, endpoint).await?;
+    }
+    match selection.event_ids.as_deref() {
+        Some(ids) if !(1..=MOST_EVENT_IDS).contains(&ids.len()) => {
+            Err(ApiError::invalid("select.event_ids", format!("must have 1 to {MOST_EVENT_IDS} ids")))
+        }
+        Some(ids)
+            if events::find_all(db, tenant.scope, ids).await?.len() < ids.iter().collect::<HashSet<_>>().len() =>
+        {
+            Err(ApiError::not_found("event"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The audit log gets the job, and so never the text that was searched for.
+async fn start<const ROLE: u8>(
+    tenant: &Tenant<ROLE>,
+    action: &'static str,
+    task: &impl Task,
+    (selection, destination): (&Selection, Option<DestinationId>),
+) -> Reply {
+    let mut change = tenant.begin().await?;
+    check(&mut change, tenant, selection).await?;
+    if let Some(destination) = destination {
+        destinations::get(&mut change, tenant.installation(), tenant.scope, destination).await?;
+    }
+    let job = jobs::start(&mut change, tenant, task).await?;
+    change.accepted(Act::new(action, job.id).after(&job), &job).await
+}
+
+/// Replay events
+///
+/// Makes a new delivery of each, whatever became of the earlier ones.
+#[utoipa::path(request_body = NewReplay, responses((status = 202, body = Job)))]
+#[post("/v1/replays")]
+async fn replay(tenant: Developer, Body(new): Body<NewReplay>) -> Reply {
+    let task =
+        Replay { select: new.select, destination_id: new.destination_id, new_id: new.new_id, dry_run: new.dry_run };
+    start(&tenant, "replay.started", &task, (&task.select, task.destination_id)).await
+}
+
+/// Cancel the pending deliveries of events
+#[utoipa::path(request_body = NewCancellation, responses((status = 202, body = Job)))]
+#[post("/v1/cancellations")]
+async fn cancel(tenant: Developer, Body(new): Body<NewCancellation>) -> Reply {
+    let task = Cancellation { select: new.select, destination_id: new.destination_id, dry_run: new.dry_run };
+    start(&tenant, "cancellation.started", &task, (&task.select, task.destination_id)).await
+}
+
+/// Erase events
+///
+/// Removes their bodies, headers and receivers' replies, and the rejections that match, and cancels their pending
+/// deliveries. Their dedup keys stay. The finished job is the receipt.
+#[utoipa::path(request_body = NewErasure, responses((status = 202, body = Job)))]
+#[post("/v1/erasures")]
+async fn erase(tenant: Admin, Body(NewErasure { select, dry_run }): Body<NewErasure>) -> Reply {
+    if select == Selection::default() {
+        return Err(ApiError::invalid("select", "must say which events; to erase all, give an `until`"));
+    }
+    if tenant.account.legal_hold && !dry_run {
+        return Err(ApiError::new(
+            409,
+            "legal_hold",
+            "The account is under a legal hold, so nothing can be erased. Ask the operator.",
+        ));
+    }
+    let task = Erasure { select, dry_run };
+    start(&tenant, "erasure.started", &task, (&task.select, None)).await
+}

@@ -1,0 +1,185 @@
+//! Pull destinations have no holder. A pull leases rows and gives a receipt for each, and a lease that ends
+//! unacknowledged is a failed attempt, which the next pull records. Both calls must run in a transaction.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    fmt,
+    str::FromStr,
+};
+
+use bytes::Bytes;
+use domain::{AccountScope, DeliveryId, DestinationId, Invalid, Span, Timestamp, as_text};
+use http::HeaderMap;
+use sqlx::PgConnection;
+use store::{
+    attempts::AttemptError,
+    deliveries::Reason,
+    lanes::{self, Tenure},
+    outcomes::{self, Next, Outcome},
+    payloads, pulls,
+    queue::{self, Due, Round},
+};
+use tenant_config::{
+    ConfigError, Installation, Result,
+    destinations::{
+        Signing,
+        targets::{self, State, Target},
+    },
+    endpoints::signers,
+};
+
+use crate::{
+    message::{Envelope, Message},
+    retry,
+};
+
+/// A pull ends after this many bytes of bodies, or after its first if that is larger.
+const BYTES_PER_PULL: i32 = 8 << 20;
+
+/// Names one lease of one delivery.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Receipt(DeliveryId, i32);
+
+impl fmt::Display for Receipt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
+impl FromStr for Receipt {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let read = |(id, generation): (&str, &str)| Some(Self(id.parse().ok()?, generation.trim().parse().ok()?));
+        typed.split_once('.').and_then(read).ok_or_else(|| Invalid::new("must be a `receipt` from a pull"))
+    }
+}
+
+as_text!(Receipt, "Names one lease of one delivery.", "dlv_019b5481c2e07a3c8d41f06b92c7e5a1.1");
+
+pub struct Pulled {
+    pub receipt: Receipt,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+pub struct Puller<'a> {
+    installation: &'a Installation,
+    tenure: Tenure,
+    target: Target,
+}
+
+impl<'a> Puller<'a> {
+    pub async fn take_turn(
+        db: &mut PgConnection,
+        installation: &'a Installation,
+        scope: AccountScope,
+        id: DestinationId,
+    ) -> Result<Self> {
+        let target = targets::load(db, installation, scope, id).await?;
+        if target.state == State::Deleted {
+            return Err(ConfigError::NotFound("destination"));
+        }
+        if target.url.is_some() {
+            return Err(ConfigError::conflict(
+                "not_a_pull_destination",
+                "Events are posted to this destination's URL.",
+            ));
+        }
+        Ok(Self { installation, tenure: lanes::borrow(db, scope, id).await?, target })
+    }
+
+    /// `may_take` is asked before each event. `None` if the configuration changed meanwhile, and the transaction must then be rolled back.
+    pub async fn pull(
+        &self,
+        db: &mut PgConnection,
+        most: usize,
+        lease: Span,
+        may_take: impl Fn() -> bool,
+    ) -> Result<Option<Vec<Pulled>>> {
+        let (now, wanted) = (self.installation.clock.now(), if self.target.state == State::Running { most } else { 0 });
+        let round = Round { tenure: self.tenure, wanted: [wanted; 3], known: Vec::new(), due_since: None };
+        let reading = queue::read(db, &[&round], now).await?.pop().flatten();
+        let Some(mut reading) = reading.filter(|it| it.config_version == self.target.config_version) else {
+            return Ok(None);
+        };
+
+        reading.due.sort_by_key(|due| due.due_at);
+        let (mut ended, mut chosen, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for due in reading.due {
+            if due.leased_at.is_some() {
+                let deadline = due.due_at;
+                ended.push(self.outcome(due, Some(AttemptError::PullLeaseExpired), deadline));
+            } else if due.is_superseded {
+                ended.push(self.unsent(due, Reason::Superseded));
+            } else if chosen.len() < most && bytes < BYTES_PER_PULL && may_take() {
+                bytes += due.body_bytes;
+                chosen.push(due);
+            }
+        }
+        let ids: Vec<_> = chosen.iter().map(|due| due.id).collect();
+        let generations: HashMap<_, _> =
+            pulls::lease(db, self.tenure, &ids, now, now + lease).await?.into_iter().collect();
+        let payloads =
+            payloads::load(db, &chosen.iter().map(|due| (self.tenure.scope, due.event_id)).collect::<Vec<_>>()).await?;
+
+        let (mut pulled, mut signers) = (Vec::new(), HashMap::new());
+        for (due, payload) in chosen.into_iter().zip(payloads) {
+            let Some(&generation) = generations.get(&due.id) else { continue };
+            let Some(payload) = payload else {
+                ended.push(self.unsent(Due { generation, ..due }, Reason::EventUnreadable));
+                continue;
+            };
+            if let (Signing::Provider, Entry::Vacant(place)) =
+                (self.target.settings.signing, signers.entry(payload.endpoint_id))
+            {
+                place.insert(signers::load(db, self.installation, self.tenure.scope, payload.endpoint_id).await?);
+            }
+            let signer = signers.get(&payload.endpoint_id).and_then(Option::as_ref);
+            let Message { headers, body, .. } = Message::new(&self.target, &Envelope::of(&due, now), &payload, signer);
+            pulled.push(Pulled { receipt: Receipt(due.id, generation), headers, body });
+        }
+        self.record(db, &ended).await?;
+        Ok(Some(pulled))
+    }
+
+    /// Each receipt comes with whether its event was handled. Gives back those that no longer count.
+    pub async fn acknowledge(
+        &self,
+        db: &mut PgConnection,
+        mut receipts: HashMap<Receipt, bool>,
+    ) -> Result<Vec<Receipt>> {
+        let (ids, now) = (receipts.keys().map(|receipt| receipt.0).collect::<Vec<_>>(), self.installation.clock.now());
+        let leased = queue::find_all(db, self.tenure, &ids).await?.into_iter().filter(|due| due.leased_at.is_some());
+        let outcomes = leased.filter_map(|due| {
+            let is_handled = receipts.remove(&Receipt(due.id, due.generation))?;
+            Some(self.outcome(due, (!is_handled).then_some(AttemptError::PullFailed), now))
+        });
+        self.record(db, &outcomes.collect::<Vec<_>>()).await?;
+        Ok(receipts.into_keys().collect())
+    }
+
+    fn outcome(&self, delivery: Due, error: Option<AttemptError>, ended_at: Timestamp) -> Outcome {
+        let leased_at = delivery.leased_at.unwrap_or(ended_at);
+        let mut attempt =
+            Envelope::of(&delivery, leased_at).attempt_taking((ended_at - leased_at).to_std().unwrap_or_default());
+        attempt.error = error;
+        let schedule = &self.target.settings.retry_schedule;
+        let next = error.map_or(Next::Delivered, |_| {
+            retry::after_failure(schedule, delivery.retries_used, None, fastrand::f64(), ended_at)
+        });
+        Outcome { tenure: self.tenure, delivery, attempt: Some(attempt), next }
+    }
+
+    fn unsent(&self, delivery: Due, reason: Reason) -> Outcome {
+        Outcome { tenure: self.tenure, delivery, attempt: None, next: Next::Ended(reason) }
+    }
+
+    async fn record(&self, db: &mut PgConnection, batch: &[Outcome]) -> sqlx::Result<()> {
+        if batch.is_empty() {
+            Ok(())
+        } else {
+            outcomes::record(db, &batch.iter().collect::<Vec<_>>(), self.installation.clock.now()).await
+        }
+    }
+}

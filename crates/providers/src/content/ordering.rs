@@ -1,0 +1,32 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Pointer, magnitude::Magnitude};
+use crate::json;
+
+/// Events with the same key go one at a time, in the order in which they were acknowledged.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ordering {
+    /// Without it, all events share one key. An event that lacks the key is unordered.
+    key: Option<Pointer>,
+    /// A number or an RFC 3339 time. An event older than one that was delivered for its key is skipped.
+    version: Option<Pointer>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Place {
+    pub key: Vec<u8>,
+    /// A decimal number.
+    pub version: Option<String>,
+}
+
+impl Ordering {
+    pub fn place_of(&self, body: &[u8]) -> Option<Place> {
+        let mut found =
+            json::Value::document(body).find_each(self.key.iter().chain(&self.version).map(|it| it.0.as_str()));
+        let key = if self.key.is_some() { found.next()??.content()?.into_owned() } else { Vec::new() };
+        let version = found.next().flatten().and_then(|version| Magnitude::read(&version.text()?));
+        Some(Place { key, version: version.map(|version| version.to_string()) })
+    }
+}

@@ -1,0 +1,41 @@
+use std::collections::HashMap;
+
+use domain::AccountScope;
+use sqlx::PgConnection;
+use store::{
+    deliveries::{self, Delivery},
+    events::{self, Event},
+    payloads::{self, Payload},
+    selection::{Selection, Walk},
+};
+use uuid::Uuid;
+
+pub struct Exported {
+    pub event: Event,
+    /// `None` if it was erased.
+    pub payload: Option<Payload>,
+    pub deliveries: Vec<Delivery>,
+}
+
+/// The next few megabytes of an export, oldest first, and where it goes on if it does.
+pub async fn next_to_export(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    selection: &Selection,
+    (after, before): (Uuid, Uuid),
+) -> sqlx::Result<(Vec<Exported>, Option<Uuid>)> {
+    let walk = Walk { after, before, newest_first: false, most_rows: 500, loads_bodies: true, destination: None };
+    let stretch = selection.next(db, scope, &walk).await?;
+    let events = events::find_all(db, scope, &stretch.ids()).await?;
+    let payloads = payloads::load(db, &events.iter().map(|event| (scope, event.id)).collect::<Vec<_>>()).await?;
+    let mut by_event: HashMap<_, Vec<_>> = HashMap::new();
+    for delivery in deliveries::of_events(db, scope, &stretch.ids()).await? {
+        by_event.entry(delivery.event_id).or_default().push(delivery);
+    }
+    let exported = events.into_iter().zip(payloads).rev().map(|(event, payload)| Exported {
+        deliveries: by_event.remove(&event.id).unwrap_or_default(),
+        event,
+        payload,
+    });
+    Ok((exported.collect(), stretch.cursor))
+}

@@ -1,0 +1,112 @@
+//! What waits in the lanes, for the breaker, for a destination's health and for alerts.
+
+use domain::{AccountScope, DeliveryId, DestinationId, Timestamp};
+use serde_json::Value;
+use sqlx::PgConnection;
+
+use crate::{column, lanes::Tenure};
+
+pub struct Backlog {
+    pub pending: i64,
+    pub oldest_at: Option<Timestamp>,
+    /// What the lane's last holder left.
+    pub memory: Option<Value>,
+}
+
+/// Looks at up to `most` rows of each trigger in each lane. In the order asked for.
+pub async fn measure(
+    db: &mut PgConnection,
+    lanes: &[(AccountScope, DestinationId)],
+    most: i64,
+) -> sqlx::Result<Vec<Backlog>> {
+    sqlx::query_as!(
+        Backlog,
+        r#"
+        SELECT pending AS "pending!", oldest_at, (SELECT memory FROM lanes WHERE destination_id = lane.id)
+        FROM unnest($1::uuid[], $2::uuid[]) AS lane (account_id, id), LATERAL (
+            SELECT count(*) AS pending, min(created_at) AS oldest_at
+            FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
+                SELECT created_at FROM queue WHERE account_id = lane.account_id AND destination_id = lane.id AND trigger = kind
+                ORDER BY due_at LIMIT $3
+            ) AS waiting
+        ) AS totals
+        "#,
+        &column(lanes, |(scope, _)| scope.uuid()),
+        &column(lanes, |(_, id)| id.uuid()),
+        most,
+    )
+    .fetch_all(db)
+    .await
+}
+
+/// Every lane that has a pending delivery. It hops from one to the next in the index, so idle lanes cost nothing.
+pub async fn busy_lanes(db: &mut PgConnection) -> sqlx::Result<Vec<(AccountScope, DestinationId)>> {
+    let rows = sqlx::query!(
+        r#"
+        WITH RECURSIVE lane AS (
+            (SELECT account_id, destination_id FROM queue WHERE destination_id IS NOT NULL ORDER BY 1, 2 LIMIT 1)
+            UNION ALL
+            SELECT next.* FROM lane, LATERAL (
+                SELECT account_id, destination_id FROM queue
+                WHERE (account_id, destination_id) > (lane.account_id, lane.destination_id) AND destination_id IS NOT NULL
+                ORDER BY 1, 2 LIMIT 1
+            ) AS next
+        )
+        SELECT account_id AS "account_id!", destination_id AS "destination_id!" FROM lane
+        "#
+    );
+    #[expect(clippy::disallowed_methods, reason = "the row names its account")]
+    let lanes = rows
+        .fetch_all(db)
+        .await?
+        .into_iter()
+        .map(|row| (AccountScope::vouch_for(row.account_id.into()), row.destination_id.into()));
+    Ok(lanes.collect())
+}
+
+/// A delivery to probe a receiver with, and its event's type. One of a type that is not in `tried` comes first, and
+/// otherwise chance decides, so that no bad event or type keeps the breaker open.
+pub async fn pick_probe(
+    db: &mut PgConnection,
+    tenure: Tenure,
+    tried: &[Vec<u8>],
+) -> sqlx::Result<Option<(DeliveryId, Vec<u8>)>> {
+    let picked = sqlx::query!(
+        r#"
+        SELECT id AS "id!", event_type AS "event_type!" FROM (
+            SELECT row.*, coalesce((SELECT event_type FROM events WHERE account_id = $1 AND id = event_id), '') AS event_type
+            FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
+                (SELECT * FROM queue WHERE account_id = $1 AND destination_id = $2 AND trigger = kind AND due_at IS NOT NULL
+                    ORDER BY due_at LIMIT 100)
+                UNION ALL
+                (SELECT * FROM queue WHERE account_id = $1 AND destination_id = $2 AND trigger = kind AND due_at IS NOT NULL
+                    ORDER BY due_at DESC LIMIT 100)
+            ) AS row
+        ) AS candidate
+        WHERE order_key IS NULL OR sequence = (
+            SELECT min(sequence) FROM queue WHERE account_id = $1 AND destination_id = $2 AND order_key = candidate.order_key
+        )
+        ORDER BY event_type = ANY ($3), random() LIMIT 1
+        "#,
+        tenure.scope.uuid(),
+        tenure.destination_id.uuid(),
+        tried,
+    );
+    Ok(picked.fetch_optional(db).await?.map(|row| (row.id.into(), row.event_type)))
+}
+
+/// Makes up to `limit` of the retries that are waiting due now, and says how many.
+pub async fn hasten(db: &mut PgConnection, tenure: Tenure, limit: i64, now: Timestamp) -> sqlx::Result<u64> {
+    let update = sqlx::query!(
+        "
+        UPDATE queue SET due_at = $3 WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM queue WHERE account_id = $1 AND destination_id = $2 AND trigger = 'retry' AND due_at > $3 LIMIT $4
+        ))
+        ",
+        tenure.scope.uuid(),
+        tenure.destination_id.uuid(),
+        now,
+        limit,
+    );
+    Ok(update.execute(db).await?.rows_affected())
+}

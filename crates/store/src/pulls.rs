@@ -1,0 +1,44 @@
+use domain::{AccountScope, DeliveryId, DestinationId, Timestamp};
+use sqlx::PgConnection;
+
+use crate::{column, lanes::Tenure};
+
+/// One cheap statement, for a long poll to ask again and again.
+pub async fn has_due(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    destination: DestinationId,
+    now: Timestamp,
+) -> sqlx::Result<bool> {
+    let found = sqlx::query_scalar!(
+        "
+        SELECT true FROM queue
+        WHERE account_id = $1 AND destination_id = $2 AND trigger IN ('first', 'retry', 'replay') AND due_at <= $3 LIMIT 1
+        ",
+        scope.uuid(),
+        destination.uuid(),
+        now,
+    );
+    Ok(found.fetch_optional(db).await?.is_some())
+}
+
+/// Hands rows to a puller until `deadline`. Gives each one's new generation, which is what its receipt must name.
+pub async fn lease(
+    db: &mut PgConnection,
+    tenure: Tenure,
+    ids: &[DeliveryId],
+    now: Timestamp,
+    deadline: Timestamp,
+) -> sqlx::Result<Vec<(DeliveryId, i32)>> {
+    let leased = sqlx::query!(
+        "
+        UPDATE queue SET leased_at = $3, due_at = $4, generation = generation + 1 WHERE account_id = $1 AND id = ANY ($2)
+        RETURNING id, generation
+        ",
+        tenure.scope.uuid(),
+        &column(ids, |id| id.uuid()),
+        now,
+        deadline,
+    );
+    Ok(leased.fetch_all(db).await?.into_iter().map(|row| (row.id.into(), row.generation)).collect())
+}

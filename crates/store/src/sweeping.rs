@@ -1,0 +1,207 @@
+//! Deletes what has outlived its window, a batch at a time. An id tells its age, so each batch is an index range.
+
+use domain::{AccountId, AccountScope, EventId, Timestamp, time_of};
+use sqlx::PgConnection;
+use uuid::Uuid;
+
+use crate::column;
+
+/// When the oldest of each kind of row that an account has arrived.
+#[derive(Debug, Default)]
+pub struct Oldest {
+    pub event: Option<Timestamp>,
+    pub key: Option<Timestamp>,
+    pub duplicate: Option<Timestamp>,
+    pub rejection: Option<Timestamp>,
+}
+
+/// In the order asked for.
+pub async fn oldest(db: &mut PgConnection, accounts: &[AccountId]) -> sqlx::Result<Vec<Oldest>> {
+    let rows = sqlx::query!(
+        "
+        SELECT (SELECT id FROM events WHERE account_id = account ORDER BY id LIMIT 1) AS event,
+            (SELECT event_id FROM dedup_keys WHERE account_id = account AND event_id > $2 ORDER BY event_id LIMIT 1) AS key,
+            (SELECT event_id FROM duplicates WHERE account_id = account ORDER BY event_id LIMIT 1) AS duplicate,
+            (SELECT id FROM rejections WHERE account_id = account ORDER BY id LIMIT 1) AS rejection
+        FROM unnest($1::uuid[]) AS account
+        ",
+        &column(accounts, |id| id.uuid()),
+        Uuid::nil(),
+    );
+    let oldest = rows.fetch_all(db).await?.into_iter().map(|row| Oldest {
+        event: row.event.map(time_of),
+        key: row.key.map(time_of),
+        duplicate: row.duplicate.map(time_of),
+        rejection: row.rejection.map(time_of),
+    });
+    Ok(oldest.collect())
+}
+
+/// Lets one sweeper at a time work on an account, until its transaction ends.
+pub async fn try_take_turn(db: &mut PgConnection, scope: AccountScope) -> sqlx::Result<bool> {
+    let lock = scope.uuid().as_u64_pair().1.cast_signed();
+    Ok(sqlx::query_scalar!("SELECT pg_try_advisory_xact_lock($1)", lock).fetch_one(db).await? == Some(true))
+}
+
+/// How many events arrived from `since` to before `until`.
+pub async fn count_events(
+    db: &mut PgConnection,
+    accounts: &[(AccountId, Timestamp, Timestamp)],
+) -> sqlx::Result<Vec<i64>> {
+    sqlx::query_scalar!(
+        r#"
+        SELECT (SELECT count(*) FROM events WHERE account_id = account AND id >= since AND id < until) AS "count!"
+        FROM unnest($1::uuid[], $2::uuid[], $3::uuid[]) AS range (account, since, until)
+        "#,
+        &column(accounts, |(account, ..)| account.uuid()),
+        &column(accounts, |(_, since, _)| first_id_at(*since)),
+        &column(accounts, |(.., until)| first_id_at(*until)),
+    )
+    .fetch_all(db)
+    .await
+}
+
+fn first_id_at(time: Timestamp) -> Uuid {
+    EventId::first_at(time).uuid()
+}
+
+/// Locks the next events from before `cutoff`, oldest first. It waits for a replay or a retry that holds one.
+pub async fn lock_events(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    after: Uuid,
+    cutoff: Timestamp,
+    limit: i64,
+) -> sqlx::Result<Vec<EventId>> {
+    let ids = sqlx::query_scalar!(
+        "SELECT id FROM events WHERE account_id = $1 AND id > $2 AND id < $3 ORDER BY id LIMIT $4 FOR UPDATE",
+        scope.uuid(),
+        after,
+        first_id_at(cutoff),
+        limit,
+    );
+    Ok(ids.fetch_all(db).await?.into_iter().map(EventId::from).collect())
+}
+
+/// The events from `first` to `last` that have a pending delivery. Asked after they are locked, the answer stays true.
+pub async fn undelivered(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    first: EventId,
+    last: EventId,
+) -> sqlx::Result<Vec<EventId>> {
+    let ids = sqlx::query_scalar!(
+        "SELECT DISTINCT event_id FROM queue WHERE account_id = $1 AND event_id BETWEEN $2 AND $3",
+        scope.uuid(),
+        first.uuid(),
+        last.uuid(),
+    );
+    Ok(ids.fetch_all(db).await?.into_iter().map(EventId::from).collect())
+}
+
+/// Deletes locked events, which must be in order, with all that hangs on them.
+pub async fn delete_events(db: &mut PgConnection, scope: AccountScope, events: &[EventId]) -> sqlx::Result<()> {
+    let ids = column(events, |id| id.uuid());
+    let (Some(first), Some(last)) = (ids.first(), ids.last()) else { return Ok(()) };
+    let deliveries = sqlx::query_scalar!(
+        "
+        WITH swept AS (
+            DELETE FROM events WHERE account_id = $1 AND id BETWEEN $2 AND $3 AND (id IN (SELECT unnest($4::uuid[]))) IS TRUE
+        ), unmarked AS (
+            DELETE FROM order_marks
+            WHERE account_id = $1 AND event_id BETWEEN $2 AND $3 AND (event_id IN (SELECT unnest($4))) IS TRUE
+        )
+        DELETE FROM deliveries
+        WHERE account_id = $1 AND event_id BETWEEN $2 AND $3 AND (event_id IN (SELECT unnest($4))) IS TRUE
+        RETURNING id
+        ",
+        scope.uuid(),
+        first,
+        last,
+        &ids,
+    );
+    let deliveries = deliveries.fetch_all(&mut *db).await?;
+    // A statement of its own, to see an attempt that was recorded while the one above waited for its delivery.
+    sqlx::query!("DELETE FROM attempts WHERE account_id = $1 AND delivery_id = ANY ($2)", scope.uuid(), &deliveries)
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+/// Deletes the next keys from before `cutoff` whose events are gone. Gives the last that it looked at.
+pub async fn delete_keys(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    after: Uuid,
+    cutoff: Timestamp,
+    limit: i64,
+) -> sqlx::Result<Option<Uuid>> {
+    let batch = sqlx::query!(
+        "
+        WITH next AS MATERIALIZED (
+            SELECT ctid, event_id FROM dedup_keys WHERE account_id = $1 AND event_id > $2 AND event_id < $3
+            ORDER BY event_id LIMIT $4
+        ), last AS (
+            SELECT event_id FROM next ORDER BY event_id DESC LIMIT 1
+        ), swept AS (
+            DELETE FROM dedup_keys WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM next WHERE event_id NOT IN (
+                    SELECT id FROM events WHERE account_id = $1 AND id > $2 AND id <= (SELECT event_id FROM last)
+                )
+            ))
+            RETURNING event_id
+        )
+        SELECT (SELECT event_id FROM last) AS last, (SELECT event_id FROM swept ORDER BY event_id DESC LIMIT 1) AS newest_swept
+        ",
+        scope.uuid(),
+        after,
+        first_id_at(cutoff),
+        limit,
+    );
+    let batch = batch.fetch_one(&mut *db).await?;
+    if let Some(newest) = batch.newest_swept {
+        sqlx::query!(
+            "
+            INSERT INTO sweeps VALUES ($1, $2)
+            ON CONFLICT (account_id) DO UPDATE SET keys_swept_until = greatest(sweeps.keys_swept_until, $2)
+            ",
+            scope.uuid(),
+            time_of(newest),
+        )
+        .execute(db)
+        .await?;
+    }
+    Ok(batch.last)
+}
+
+/// Deletes rejections, and the duplicate counts of events that are gone. A key outlives its event, so those keep
+/// coming. Says whether more may be left.
+pub async fn delete_leftovers(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    event_cutoff: Timestamp,
+    rejection_cutoff: Timestamp,
+    limit: i64,
+) -> sqlx::Result<bool> {
+    let most = sqlx::query_scalar!(
+        r#"
+        WITH uncounted AS (
+            DELETE FROM duplicates WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM duplicates WHERE account_id = $1 AND event_id < $2
+                    AND (SELECT true FROM events WHERE account_id = $1 AND id = event_id) IS NULL
+                LIMIT $4
+            ))
+            RETURNING true
+        ), forgotten AS (
+            DELETE FROM rejections WHERE ctid = ANY (ARRAY(SELECT ctid FROM rejections WHERE account_id = $1 AND id < $3 LIMIT $4))
+            RETURNING true
+        )
+        SELECT greatest((SELECT count(*) FROM uncounted), (SELECT count(*) FROM forgotten)) AS "most!"
+        "#,
+        scope.uuid(),
+        first_id_at(event_cutoff),
+        first_id_at(rejection_cutoff),
+        limit,
+    );
+    Ok(most.fetch_one(db).await? == limit)
+}

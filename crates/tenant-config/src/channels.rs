@@ -1,0 +1,221 @@
+//! Where an account's alerts are sent.
+
+use database::Place;
+use domain::{AccountScope, ChannelId, DestinationUrl, Email, Name, Page, Paging, Secret, Timestamp, words};
+use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
+use store::alerts::AlertKind;
+use utoipa::ToSchema;
+
+use crate::{
+    Changed, ConfigError, Installation, Result, accounts,
+    input::{creating, from_column, replace, required, sent, to_column},
+};
+
+const MOST_PER_ACCOUNT: usize = 20;
+const NOT_FOUND: ConfigError = ConfigError::NotFound("alert channel");
+
+words! {
+    /// `slack` is Slack's incoming-webhook format, and `webhook` is JSON signed by Standard Webhooks.
+    pub enum ChannelKind { Email = "email", Slack = "slack", Webhook = "webhook" }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct ChannelSettings {
+    pub name: Name,
+    pub kind: ChannelKind,
+    pub email: Option<Email>,
+    /// Null for all.
+    pub alert_kinds: Option<Vec<AlertKind>>,
+    /// All that is shown of the URL, whose path may be a secret.
+    pub host: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Channel {
+    pub id: ChannelId,
+    #[serde(flatten)]
+    pub settings: ChannelSettings,
+    /// Why the latest message did not arrive.
+    pub last_error: Option<String>,
+    pub created_at: Timestamp,
+    #[serde(skip)]
+    pub secrets: ChannelSecrets,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ChannelSecrets {
+    pub url: Option<DestinationUrl>,
+    pub signing: Secret,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChannelChanges {
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(nullable = false)]
+    name: Option<Name>,
+    /// Cannot be changed later.
+    #[serde(default, deserialize_with = "sent")]
+    #[schema(nullable = false)]
+    kind: Option<ChannelKind>,
+    /// For `email`.
+    email: Option<Email>,
+    /// For `slack` and `webhook`.
+    pub url: Option<DestinationUrl>,
+    /// Null for all.
+    #[serde(default, deserialize_with = "sent")]
+    alert_kinds: Option<Option<Vec<AlertKind>>>,
+}
+
+creating!(NewChannel, ChannelChanges, ["name", "kind"]);
+
+fn place(scope: AccountScope, id: ChannelId) -> Place {
+    Place { table: "alert_channels", owner: scope.uuid(), id: id.uuid() }
+}
+
+pub async fn create(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    new: NewChannel,
+) -> Result<Channel> {
+    accounts::begin_change(db, scope).await?;
+    if all(db, installation, scope).await?.len() >= MOST_PER_ACCOUNT {
+        return Err(ConfigError::conflict(
+            "too_many",
+            format!("An account has at most {MOST_PER_ACCOUNT} alert channels."),
+        ));
+    }
+    let (NewChannel(changes), now) = (new, installation.clock.now());
+    let (name, kind) = (required("name", changes.name.clone())?, required("kind", changes.kind)?);
+    let channel = Channel {
+        id: ChannelId::at(now),
+        settings: ChannelSettings { name, kind, email: None, alert_kinds: None, host: None },
+        last_error: None,
+        created_at: now,
+        secrets: ChannelSecrets { url: None, signing: Secret::random_signing_key() },
+    };
+    save(db, installation, scope, channel, changes).await
+}
+
+pub async fn update(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: ChannelId,
+    changes: ChannelChanges,
+) -> Result<Changed<Channel>> {
+    accounts::begin_change(db, scope).await?;
+    let before = get(db, installation, scope, id).await?;
+    Ok(Changed { after: save(db, installation, scope, before.clone(), changes).await?, before })
+}
+
+async fn save(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    mut channel: Channel,
+    changes: ChannelChanges,
+) -> Result<Channel> {
+    let Channel { settings, secrets, .. } = &mut channel;
+    replace(&mut settings.name, changes.name);
+    replace(&mut settings.email, changes.email.map(Some));
+    replace(&mut settings.alert_kinds, changes.alert_kinds);
+    replace(&mut secrets.url, changes.url.map(Some));
+    settings.host = secrets.url.as_ref().and_then(|url| url.as_url().host_str()).map(str::to_owned);
+    let by_mail = settings.kind == ChannelKind::Email;
+    let faults = [
+        (changes.kind.is_some_and(|kind| kind != settings.kind), "kind", "cannot be changed; create another channel"),
+        (by_mail && !installation.sends_mail, "kind", "cannot be `email`, because this installation sends no mail"),
+        (by_mail != settings.email.is_some(), "email", "must be given for an email channel, and for no other"),
+        (by_mail == secrets.url.is_some(), "url", "must be given for a slack or webhook channel, and for no other"),
+        (
+            settings.alert_kinds.as_ref().is_some_and(|kinds| !(1..=50).contains(&kinds.len())),
+            "alert_kinds",
+            "must name 1 to 50 kinds",
+        ),
+    ];
+    if let Some((_, field, why)) = faults.into_iter().find(|(applies, ..)| *applies) {
+        return Err(ConfigError::invalid(field, why));
+    }
+    sqlx::query!(
+        "
+        INSERT INTO alert_channels (account_id, id, settings, sealed, created_at) VALUES ($1, $2, $3, $4, $5)
+        ON CONFLICT (account_id, id) DO UPDATE SET settings = $3, sealed = $4
+        ",
+        scope.uuid(),
+        channel.id.uuid(),
+        to_column(&channel.settings),
+        installation.sealer.seal(place(scope, channel.id), &channel.secrets),
+        channel.created_at,
+    )
+    .execute(db)
+    .await?;
+    Ok(channel)
+}
+
+/// Newest first.
+pub async fn all(db: &mut PgConnection, installation: &Installation, scope: AccountScope) -> Result<Vec<Channel>> {
+    let rows = sqlx::query!(
+        "SELECT id, settings, sealed, last_error, created_at FROM alert_channels WHERE account_id = $1 ORDER BY id DESC",
+        scope.uuid(),
+    );
+    let channels = rows.fetch_all(db).await?.into_iter().map(|row| {
+        let (id, settings) = (row.id.into(), from_column(row.settings)?);
+        let secrets = installation.sealer.open(place(scope, id), &row.sealed)?;
+        Ok(Channel { id, settings, last_error: row.last_error, created_at: row.created_at, secrets })
+    });
+    channels.collect()
+}
+
+pub async fn list(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    paging: Paging,
+) -> Result<Page<Channel>> {
+    let mut channels = all(db, installation, scope).await?;
+    channels.retain(|channel| channel.id.uuid() < paging.below());
+    Ok(paging.page(channels, |channel| channel.id.uuid()))
+}
+
+pub async fn get(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: ChannelId,
+) -> Result<Channel> {
+    all(db, installation, scope).await?.into_iter().find(|channel| channel.id == id).ok_or(NOT_FOUND)
+}
+
+pub async fn delete(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    id: ChannelId,
+) -> Result<Channel> {
+    accounts::begin_change(db, scope).await?;
+    let channel = get(db, installation, scope, id).await?;
+    sqlx::query!("DELETE FROM alert_channels WHERE account_id = $1 AND id = $2", scope.uuid(), id.uuid())
+        .execute(db)
+        .await?;
+    Ok(channel)
+}
+
+pub async fn note_result(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    id: ChannelId,
+    error: Option<&str>,
+) -> sqlx::Result<()> {
+    sqlx::query!(
+        "UPDATE alert_channels SET last_error = $3 WHERE account_id = $1 AND id = $2",
+        scope.uuid(),
+        id.uuid(),
+        error
+    )
+    .execute(db)
+    .await
+    .map(drop)
+}

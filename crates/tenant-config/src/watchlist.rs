@@ -1,0 +1,91 @@
+//! The standing conditions that alerts watch for, across all accounts. Each function says where one holds now.
+
+use chrono::Datelike;
+use domain::{AccountScope, DestinationId, Span, Timestamp, time_of};
+use sqlx::PgConnection;
+use store::{alerts::Trouble, backlog, rejections::END_OF_RUN};
+use uuid::Uuid;
+
+/// A stray request from a scanner is not worth a message.
+const SHORTEST_RUN_OF_REJECTIONS: i64 = 5;
+/// The oldest first attempt is at the head. An old retry is found once its turn comes near.
+const BACKLOG_ROWS_SAMPLED: i64 = 200;
+
+#[expect(clippy::disallowed_methods, reason = "the row names its account")]
+fn trouble(account: Uuid, subject: Uuid, count: i64) -> Trouble {
+    Trouble { scope: AccountScope::vouch_for(account.into()), subject, count }
+}
+
+fn has_passed(setting: Option<String>, since: Timestamp, now: Timestamp) -> bool {
+    setting.and_then(|setting| setting.parse::<Span>().ok()).is_some_and(|span| since + span < now)
+}
+
+pub async fn gone_destinations(db: &mut PgConnection) -> sqlx::Result<Vec<Trouble>> {
+    let rows =
+        sqlx::query!("SELECT account_id, id FROM destinations WHERE paused_reason = 'gone' AND deleted_at IS NULL");
+    Ok(rows.fetch_all(db).await?.into_iter().map(|row| trouble(row.account_id, row.id, 1)).collect())
+}
+
+pub async fn old_backlogs(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<Trouble>> {
+    let lanes = backlog::busy_lanes(db).await?;
+    let backlogs = backlog::measure(db, &lanes, BACKLOG_ROWS_SAMPLED).await?;
+    let (accounts, ids): (Vec<_>, Vec<_>) =
+        lanes.iter().map(|(scope, id)| (scope.uuid(), DestinationId::uuid(*id))).unzip();
+    let settings = sqlx::query_scalar!(
+        "
+        SELECT (SELECT settings ->> 'backlog_alert_after' FROM destinations WHERE account_id = account AND id = lane)
+        FROM unnest($1::uuid[], $2::uuid[]) AS busy (account, lane)
+        ",
+        &accounts,
+        &ids,
+    );
+    let measured = lanes.into_iter().zip(backlogs).zip(settings.fetch_all(db).await?);
+    let old = measured.filter_map(|(((scope, id), backlog), setting)| {
+        has_passed(setting, backlog.oldest_at?, now).then_some(Trouble { scope, subject: id.uuid(), count: 1 })
+    });
+    Ok(old.collect())
+}
+
+pub async fn silent_endpoints(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<Trouble>> {
+    let rows = sqlx::query!(
+        "
+        SELECT account_id, id, settings ->> 'silence_alert_after' AS setting, (
+            SELECT id FROM events WHERE account_id = endpoints.account_id AND endpoint_id = endpoints.id ORDER BY id DESC LIMIT 1
+        ) AS last_event
+        FROM endpoints WHERE settings ->> 'silence_alert_after' IS NOT NULL AND deleted_at IS NULL
+        "
+    );
+    let silent = rows.fetch_all(db).await?.into_iter().filter_map(|row| {
+        has_passed(row.setting, time_of(row.last_event.unwrap_or(row.id)), now)
+            .then(|| trouble(row.account_id, row.id, 1))
+    });
+    Ok(silent.collect())
+}
+
+pub async fn runs_of_rejections(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<Trouble>> {
+    let rows = sqlx::query!(
+        "SELECT account_id, endpoint_id, run FROM rejection_counts WHERE run >= $1 AND last_at > $2",
+        SHORTEST_RUN_OF_REJECTIONS,
+        now - END_OF_RUN,
+    );
+    Ok(rows.fetch_all(db).await?.into_iter().map(|row| trouble(row.account_id, row.endpoint_id, row.run)).collect())
+}
+
+/// Each account that has a quota, with this month's events as the count, and the quota.
+pub async fn quotas(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<(Trouble, i64)>> {
+    let rows = sqlx::query!(
+        r#"
+        SELECT id AS "id!", quota AS "quota!", (
+            (SELECT coalesce(sum(events), 0) FROM usage WHERE account_id = account.id AND day >= $1)
+            + (SELECT coalesce(sum(events), 0) FROM usage_deltas WHERE account_id = account.id AND day >= $1)
+        )::bigint AS "events!"
+        FROM (
+            SELECT accounts.id, (coalesce(overrides -> 'monthly_events', limits -> 'monthly_events') #>> '{}')::bigint AS quota
+            FROM accounts JOIN plans ON plans.name = plan
+        ) AS account
+        WHERE quota IS NOT NULL
+        "#,
+        now.date_naive().with_day(1),
+    );
+    Ok(rows.fetch_all(db).await?.into_iter().map(|row| (trouble(row.id, row.id, row.events), row.quota)).collect())
+}
