@@ -7,10 +7,12 @@ mod erasure;
 mod export;
 mod policy;
 mod preview;
+mod progress;
 mod sweeper;
 
 pub use erasure::{Erasure, ErasureRunner};
 pub use export::{Exported, next_to_export};
 pub use policy::{Cutoffs, Policy};
 pub use preview::{Loss, preview};
+pub use progress::sweeper_progress;
 pub use sweeper::Sweeper;

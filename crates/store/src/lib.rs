@@ -19,7 +19,9 @@ mod fresh;
 pub mod jobs;
 pub mod lanes;
 pub mod leases;
+pub mod nodes;
 pub mod outcomes;
+pub mod overview;
 pub mod payloads;
 pub mod pulls;
 pub mod queue;
@@ -27,6 +29,7 @@ pub mod rejections;
 mod search;
 pub mod selection;
 pub mod sweeping;
+pub mod traffic;
 pub mod usage;
 mod wakeups;
 

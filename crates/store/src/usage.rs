@@ -6,6 +6,8 @@ use serde::Serialize;
 use sqlx::PgConnection;
 use utoipa::ToSchema;
 
+use crate::traffic;
+
 #[derive(Debug, Default, Clone, Copy, Serialize, ToSchema)]
 pub struct Usage {
     pub events: i64,
@@ -105,7 +107,7 @@ impl<'a> FromIterator<&'a DayOfUsage> for Usage {
     }
 }
 
-/// Moves up to `limit` deltas into the totals, and says how many.
+/// Moves up to `limit` deltas into the totals and the charts, and says how many.
 pub async fn roll_up(db: &mut PgConnection, limit: i64) -> sqlx::Result<i64> {
     let moved = sqlx::query_scalar!(
         r#"
@@ -121,10 +123,21 @@ pub async fn roll_up(db: &mut PgConnection, limit: i64) -> sqlx::Result<i64> {
                 events = usage.events + excluded.events, duplicates = usage.duplicates + excluded.duplicates,
                 rejections = usage.rejections + excluded.rejections, deliveries = usage.deliveries + excluded.deliveries,
                 attempts = usage.attempts + excluded.attempts, bytes = usage.bytes + excluded.bytes
+        ), charted AS (
+            INSERT INTO traffic AS so_far (account_id, grain, at, events, duplicates, rejections, deliveries)
+            SELECT account_id, grain, date_trunc(grain, at, 'UTC'), sum(events), sum(duplicates), sum(rejections), sum(deliveries)
+            FROM moved, unnest(ARRAY['minute', 'hour']) AS grain GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
+            ON CONFLICT (account_id, grain, at) DO UPDATE SET
+                events = so_far.events + excluded.events, duplicates = so_far.duplicates + excluded.duplicates,
+                rejections = so_far.rejections + excluded.rejections, deliveries = so_far.deliveries + excluded.deliveries
         )
         SELECT count(*) AS "count!" FROM moved
         "#,
         limit,
     );
-    Ok(moved.fetch_all(db).await?.into_iter().sum())
+    let moved = moved.fetch_all(&mut *db).await?.into_iter().sum();
+    if moved < limit {
+        traffic::forget_old(db).await?;
+    }
+    Ok(moved)
 }

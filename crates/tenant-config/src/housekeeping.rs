@@ -41,7 +41,7 @@ const LIFETIMES: [(&str, Span, &str, bool); 12] = [
 ];
 
 /// Every table with an `account_id`, each before those that it refers to. Lanes go first, which fences their holders.
-pub const ACCOUNT_TABLES: [&str; 27] = [
+pub const ACCOUNT_TABLES: [&str; 28] = [
     "lanes",
     "wakes",
     "jobs",
@@ -58,6 +58,7 @@ pub const ACCOUNT_TABLES: [&str; 27] = [
     "delivery_budgets",
     "usage_deltas",
     "usage",
+    "traffic",
     "alert_messages",
     "alerts",
     "alert_channels",

@@ -24,6 +24,7 @@ mod rejections;
 mod routing;
 mod selections;
 mod sessions;
+mod traffic;
 mod usage;
 
 use actix_web::HttpResponse;
@@ -48,6 +49,7 @@ pub(crate) fn configure(config: &mut ServiceConfig) {
         .configure(alert_channels::configure)
         .configure(providers::configure)
         .configure(account::configure)
+        .configure(traffic::configure)
         .configure(usage::configure)
         .configure(audit_log::configure)
         .configure(api_keys::configure)

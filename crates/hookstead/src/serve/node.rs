@@ -9,6 +9,7 @@ use std::{
 use actix_web::{App, HttpServer, dev::Server, middleware::from_fn, web::Data};
 use alerts::Mailer;
 use api::Api;
+use clap::ValueEnum;
 use database::{Database, Probe};
 use delivery::{CancellationRunner, ReplayRunner};
 use domain::{AddressPolicy, Clock, Email, TrustedProxies};
@@ -72,6 +73,8 @@ pub(super) async fn run(
     // These can be dropped at any moment, because all that they do is one statement or one transaction at a time.
     let mut background = JoinSet::new();
     background.spawn(wakeups.clone().announce(database.clone()));
+    let roles = options.roles.iter().filter_map(|role| Some(role.to_possible_value()?.get_name().to_owned())).collect();
+    background.spawn(store::nodes::keep_reporting(database.clone(), listener.local_addr()?.to_string(), roles));
     if let Some(url) = &options.smtp_url {
         let from = options.mail_from.clone().unwrap_or_else(|| default_sender(&installation.public_url));
         background.spawn(Mailer::new(url, &from)?.run(database.clone(), installation.clone()));

@@ -1,6 +1,7 @@
 //! For operators.
 
 mod accounts;
+mod overview;
 mod plans;
 mod reports;
 mod retention;
@@ -10,6 +11,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 pub(super) fn configure(config: &mut ServiceConfig) {
     config
+        .configure(overview::configure)
         .configure(accounts::configure)
         .configure(plans::configure)
         .configure(retention::configure)

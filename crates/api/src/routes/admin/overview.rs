@@ -1,0 +1,60 @@
+use std::cmp::Reverse;
+
+use actix_web::get;
+use retention_policy::sweeper_progress;
+use serde::Serialize;
+use store::{
+    nodes::{self, Node},
+    overview::{self, AccountActivity, SweeperProgress},
+    traffic::{self, TrafficStep},
+};
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::{
+    access::Operator,
+    error::Reply,
+    input::Query,
+    routes::{ok, traffic::ChartFilter},
+};
+
+pub(super) fn configure(config: &mut ServiceConfig) {
+    config.service(show);
+}
+
+const ACCOUNTS_LISTED: usize = 10;
+
+#[derive(Serialize, ToSchema)]
+struct Overview {
+    /// The traffic of all accounts. Oldest first, with no gaps.
+    steps: Vec<TrafficStep>,
+    /// Pending deliveries.
+    backlog: i64,
+    database_bytes: i64,
+    /// Those that have reported in the last minute.
+    nodes: Vec<Node>,
+    sweeper: SweeperProgress,
+    busiest: Vec<AccountActivity>,
+    /// Accounts with an open alert, the deepest backlog first.
+    troubled: Vec<AccountActivity>,
+}
+
+/// Show the installation's traffic and health
+#[utoipa::path(params(ChartFilter), responses((status = 200, body = Overview)))]
+#[get("/v1/admin/overview")]
+async fn show(operator: Operator, Query(filter): Query<ChartFilter>) -> Reply {
+    let db = &mut *operator.db().await?;
+    let activity = overview::activity(db).await?;
+    let mut troubled: Vec<_> = activity.iter().filter(|account| account.open_alerts > 0).cloned().collect();
+    troubled.sort_by_key(|account| Reverse(account.backlog));
+    troubled.truncate(ACCOUNTS_LISTED);
+    ok(Overview {
+        steps: traffic::of_everyone(db, filter.period(), operator.now()).await?,
+        backlog: activity.iter().map(|account| account.backlog).sum(),
+        database_bytes: overview::database_bytes(db).await?,
+        nodes: nodes::running(db).await?,
+        sweeper: sweeper_progress(db, operator.installation()).await?,
+        busiest: activity.into_iter().filter(|account| account.events > 0).take(ACCOUNTS_LISTED).collect(),
+        troubled,
+    })
+}

@@ -1,0 +1,51 @@
+//! The whole installation at a glance, for operators.
+
+use domain::AccountId;
+use serde::Serialize;
+use sqlx::PgConnection;
+use utoipa::ToSchema;
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct AccountActivity {
+    pub id: AccountId,
+    pub name: String,
+    /// Accepted in the current hour and the 23 before it.
+    pub events: i64,
+    /// Pending deliveries.
+    pub backlog: i64,
+    pub open_alerts: i64,
+}
+
+#[derive(Debug, Default, Serialize, ToSchema)]
+pub struct SweeperProgress {
+    pub accounts: usize,
+    /// Those that still have an event past its window. One that awaits delivery is kept for the backlog grace.
+    pub accounts_behind: usize,
+    /// How far past its window the most overdue event is.
+    pub lag_seconds: i64,
+}
+
+/// Of each account that has recent events, a backlog or an open alert. The busiest come first.
+pub async fn activity(db: &mut PgConnection) -> sqlx::Result<Vec<AccountActivity>> {
+    sqlx::query_as!(
+        AccountActivity,
+        r#"
+        SELECT id, name, sum(events)::bigint AS "events!", sum(backlog)::bigint AS "backlog!",
+            sum(open_alerts)::bigint AS "open_alerts!"
+        FROM (
+            SELECT account_id, events, 0 AS backlog, 0 AS open_alerts FROM traffic
+            WHERE grain = 'hour' AND at > now() - interval '1 day'
+            UNION ALL SELECT account_id, events, 0, 0 FROM usage_deltas WHERE at > now() - interval '1 day'
+            UNION ALL SELECT account_id, 0, count(*), 0 FROM queue GROUP BY 1
+            UNION ALL SELECT account_id, 0, 0, count(*) FROM alerts WHERE resolved_at IS NULL GROUP BY 1
+        ) AS parts JOIN accounts ON id = account_id
+        WHERE deleted_at IS NULL GROUP BY id ORDER BY 3 DESC, id
+        "#
+    )
+    .fetch_all(db)
+    .await
+}
+
+pub async fn database_bytes(db: &mut PgConnection) -> sqlx::Result<i64> {
+    sqlx::query_scalar!(r#"SELECT pg_database_size(current_database()) AS "bytes!""#).fetch_one(db).await
+}
