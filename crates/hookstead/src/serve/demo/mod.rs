@@ -1,27 +1,30 @@
-//! `--demo`: a sample account with a GitHub endpoint, and a receiver on loopback that prints what it gets.
+//! `--demo`: a sample account with a GitHub endpoint and a receiver on loopback that prints what it gets, a busy
+//! shop for the console to show, and a user who can sign in to both.
+
+mod setup;
+mod shop;
 
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr, TcpListener},
+    sync::atomic::AtomicU64,
 };
 
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
-use anyhow::Context;
 use database::Database;
-use domain::{AccountScope, Clock, Name, Paging, Secret, Span};
+use domain::Clock;
 use providers::{Key, Request, Sample, Verdict, Verification, Verifier};
-use serde_json::{from_value, json};
-use sqlx::PgConnection;
+use serde_json::json;
 use tenant_config::{
-    Installation, accounts,
+    Installation,
     api_keys::{self, NewApiKey, Role},
-    destinations, endpoints,
-    input::Overlap,
 };
 
+use self::shop::Shop;
 use crate::{commands::send, terminal::say};
 
 const NAME: &str = "Hookstead demo";
+const EMAIL: &str = "demo@example.com";
 const BODY: &str = r#"{"zen":"Lose nothing."}"#;
 
 pub(super) struct Demo {
@@ -53,9 +56,15 @@ impl Demo {
 
     async fn try_run(self, database: Database, installation: Installation, local_url: String) -> anyhow::Result<()> {
         let mut tx = database.pool().begin().await?;
-        let (scope, api_key) = account(&mut tx, &installation).await?;
-        let (url, endpoint_secret) = endpoint(&mut tx, &installation, scope).await?;
-        let destination_secret = destination(&mut tx, &installation, scope, self.address).await?;
+        let shop = Shop::open(&mut tx, &installation, &local_url, self.address).await?;
+        let scope = setup::account(&mut tx, &installation, NAME).await?;
+        let password = setup::admin(&mut tx, &installation, &EMAIL.parse()?, [shop.scope, scope]).await?;
+        // A key is shown only once, so each start makes one more.
+        let new_key = NewApiKey { name: NAME.parse()?, role: Role::Admin, expires_at: None };
+        let (_, api_key) = api_keys::create(&mut tx, scope, new_key, installation.clock.now()).await?;
+        let (url, endpoint_secret) = setup::endpoint(&mut tx, &installation, scope, NAME, "github").await?;
+        let destination = json!({ "name": NAME, "url": format!("http://{}/", self.address) });
+        let destination_secret = setup::destination(&mut tx, &installation, scope, destination).await?;
         tx.commit().await?;
 
         let verifier = Verifier::new("standard_webhooks".parse()?, &Verification::default())?;
@@ -64,13 +73,23 @@ impl Demo {
             verifier,
             clock: installation.clock.clone(),
         });
-        let app = move || App::new().app_data(receiver.clone()).default_service(web::to(receive));
+        let app = move || {
+            App::new()
+                .app_data(receiver.clone())
+                .app_data(web::Data::new(AtomicU64::default()))
+                .route("/shop/{temper}", web::post().to(shop::receive))
+                .default_service(web::to(receive))
+        };
         let receiving = HttpServer::new(app).workers(1).disable_signals().listen(self.receiver)?.run();
 
         let url = url.replacen(&installation.public_url, &local_url, 1);
         let github = Verifier::new("github".parse()?, &Verification::default())?;
         let sample =
             github.sample(&url, Some(&github.key(&endpoint_secret)?), Some(BODY.into()), installation.clock.now())?;
+        say("");
+        say(format!("Console       {local_url}/"));
+        say(format!("Sign in as    {EMAIL}"));
+        say(format!("Password      {}", password.expose()));
         say("");
         say(format!("Demo account  {}", scope.account_id()));
         say(format!("API key       {}", api_key.expose()));
@@ -88,52 +107,8 @@ impl Demo {
             answer.status.as_u16(),
             String::from_utf8_lossy(&answer.body)
         ));
-        Ok(receiving.await?)
+        tokio::try_join!(async { Ok(receiving.await?) }, shop.send_traffic(&installation.clock)).map(drop)
     }
-}
-
-/// The same account at each start. A key is shown only once, so each start makes one more.
-async fn account(db: &mut PgConnection, installation: &Installation) -> anyhow::Result<(AccountScope, Secret)> {
-    let (name, now): (Name, _) = (NAME.parse()?, installation.clock.now());
-    let scope = match accounts::find_oldest_by_name(db, &name).await? {
-        Some(scope) => scope,
-        None => accounts::create(db, name.clone(), None, now).await?.0,
-    };
-    Ok((scope, api_keys::create(db, scope, NewApiKey { name, role: Role::Admin, expires_at: None }, now).await?.1))
-}
-
-async fn endpoint(
-    db: &mut PgConnection,
-    installation: &Installation,
-    scope: AccountScope,
-) -> anyhow::Result<(String, Secret)> {
-    let existing = endpoints::list(db, installation, scope, Paging::default()).await?.data;
-    let endpoint = match existing.into_iter().find(|endpoint| endpoint.name.as_str() == NAME) {
-        Some(endpoint) => endpoint,
-        None => {
-            endpoints::create(db, installation, scope, from_value(json!({ "name": NAME, "provider": "github" }))?)
-                .await?
-        }
-    };
-    // With an overlap, so that the command that the last start printed still works.
-    let (endpoint, secret) =
-        endpoints::rotate_secret(db, installation, scope, endpoint.id, None, Overlap::default()).await?;
-    Ok((endpoint.url.context("an endpoint has a URL")?, secret))
-}
-
-async fn destination(
-    db: &mut PgConnection,
-    installation: &Installation,
-    scope: AccountScope,
-    receiver: SocketAddr,
-) -> anyhow::Result<Secret> {
-    let settings = json!({ "name": NAME, "url": format!("http://{receiver}/") });
-    let existing = destinations::list(db, installation, scope, Paging::default()).await?.data;
-    let Some(existing) = existing.into_iter().find(|destination| destination.settings.name.as_str() == NAME) else {
-        return Ok(destinations::create(db, installation, scope, from_value(settings)?).await?.1);
-    };
-    destinations::update(db, installation, scope, existing.id, from_value(settings)?).await?;
-    Ok(destinations::rotate_secret(db, installation, scope, existing.id, Overlap(Span::ZERO)).await?.1)
 }
 
 /// GitHub does not sign its delivery id, so the shell can make a new one each time.

@@ -1,0 +1,89 @@
+//! Makes what the demo needs, or finds by name what an earlier start made.
+
+use anyhow::Context;
+use domain::{AccountScope, Email, Name, Paging, Secret, Span};
+use serde_json::{Value, from_value, json};
+use sqlx::PgConnection;
+use tenant_config::{
+    Installation, accounts,
+    api_keys::Role,
+    destinations, endpoints,
+    input::Overlap,
+    people::{
+        members,
+        passwords::{Hasher, Password},
+        users,
+    },
+};
+
+pub(super) async fn account(
+    db: &mut PgConnection,
+    installation: &Installation,
+    name: &str,
+) -> anyhow::Result<AccountScope> {
+    let name: Name = name.parse()?;
+    Ok(match accounts::find_oldest_by_name(db, &name).await? {
+        Some(scope) => scope,
+        None => accounts::create(db, name, None, installation.clock.now()).await?.0,
+    })
+}
+
+/// Gives a password that is new at each start, since only its hash is kept.
+pub(super) async fn admin(
+    db: &mut PgConnection,
+    installation: &Installation,
+    email: &Email,
+    accounts: [AccountScope; 2],
+) -> anyhow::Result<Secret> {
+    let (password, now) = (Secret::random_token(""), installation.clock.now());
+    let turn = Hasher::default().turn().await.context("a new hasher is idle")?;
+    let hash = turn.hash(Password::new(password.expose().to_owned())?).await;
+    if let Some((id, _)) = users::credentials(db, email).await? {
+        let user = users::get(db, id).await?;
+        users::set_password(db, &user, &hash, None).await?;
+    } else {
+        let id = users::create(db, email, &hash, now).await?;
+        for scope in accounts {
+            members::add(db, scope, id, Role::Admin, now).await?;
+        }
+    }
+    Ok(password)
+}
+
+/// Gives its URL and a new secret.
+pub(super) async fn endpoint(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    name: &str,
+    provider: &str,
+) -> anyhow::Result<(String, Secret)> {
+    let existing = endpoints::list(db, installation, scope, Paging::default()).await?.data;
+    let endpoint = match existing.into_iter().find(|endpoint| endpoint.name.as_str() == name) {
+        Some(endpoint) => endpoint,
+        None => {
+            endpoints::create(db, installation, scope, from_value(json!({ "name": name, "provider": provider }))?)
+                .await?
+        }
+    };
+    // With an overlap, so that the command that the last start printed still works.
+    let secret = Some(Secret::random_token("whsec_"));
+    let (endpoint, secret) =
+        endpoints::rotate_secret(db, installation, scope, endpoint.id, secret, Overlap::default()).await?;
+    Ok((endpoint.url.context("an endpoint has a URL")?, secret))
+}
+
+/// Gives its new secret.
+pub(super) async fn destination(
+    db: &mut PgConnection,
+    installation: &Installation,
+    scope: AccountScope,
+    settings: Value,
+) -> anyhow::Result<Secret> {
+    let existing = destinations::list(db, installation, scope, Paging::default()).await?.data;
+    let Some(existing) = existing.into_iter().find(|it| settings["name"] == it.settings.name.as_str()) else {
+        return Ok(destinations::create(db, installation, scope, from_value(settings)?).await?.1);
+    };
+    destinations::update(db, installation, scope, existing.id, from_value(settings)?).await?;
+    Ok(destinations::rotate_secret(db, installation, scope, existing.id, Overlap(Span::ZERO)).await?.1)
+}
