@@ -9,6 +9,7 @@ mod generated;
 mod ingest;
 mod lanes;
 mod outages;
+mod overview;
 mod relaying;
 mod retries;
 mod starting;

@@ -1,0 +1,56 @@
+import { Redirect, Route, Router, Switch } from "wouter";
+import { AccountArea } from "./account/AccountArea";
+import { api } from "./api/client";
+import { QueryScope } from "./api/QueryScope";
+import { signedIn } from "./api/session";
+import { basePath } from "./lib/location";
+import { useStore } from "./lib/store";
+import { OperatorArea } from "./operator/OperatorArea";
+import { LinkPage } from "./people/LinkPage";
+import { MeContext } from "./people/me";
+import { Profile } from "./people/Profile";
+import { SignIn } from "./people/SignIn";
+import { Loaded } from "./ui/states";
+import { Toast } from "./ui/Toast";
+
+export function App() {
+  const isSignedIn = useStore(signedIn);
+  return (
+    <Router base={basePath}>
+      <QueryScope key={String(isSignedIn)}>
+        <Switch>
+          <Route path="/link" component={LinkPage} />
+          <Route>{isSignedIn ? <Areas /> : <SignIn />}</Route>
+        </Switch>
+      </QueryScope>
+      <Toast />
+    </Router>
+  );
+}
+
+function Areas() {
+  return (
+    <Loaded query={api.useQuery("get", "/v1/me")}>
+      {(me) => {
+        const account = me.accounts.find((account) => !account.deleted_at);
+        const home = me.operator ? "/operator" : account ? `/accounts/${account.id}` : "/profile";
+        return (
+          <MeContext value={me}>
+            <Switch>
+              <Route path="/accounts/:id" nest>
+                {({ id }) => (
+                  <QueryScope key={id}>
+                    <AccountArea />
+                  </QueryScope>
+                )}
+              </Route>
+              {me.operator && <Route path="/operator" nest component={OperatorArea} />}
+              <Route path="/profile" component={Profile} />
+              <Redirect to={home} replace />
+            </Switch>
+          </MeContext>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,213 @@
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, byId, client, dataOf, withQuery } from "@/api/client";
+import type { Endpoint, Provider } from "@/api/types";
+import { useFilters } from "@/lib/location";
+import { ShownOnce } from "@/ui/Copyable";
+import type { Entries } from "@/ui/Entries";
+import { Input } from "@/ui/fields";
+import { Form } from "@/ui/Form";
+import { Card, Page } from "@/ui/Page";
+import { Empty, Loaded, Loading, Notice } from "@/ui/states";
+import { createEndpoint, NewEndpointFields } from "./endpoints/EndpointFields";
+import { SetupSteps } from "./endpoints/SetupSteps";
+import { Deliveries } from "./events/Deliveries";
+import { useProviders } from "./names";
+
+const STEPS = ["Pick a provider", "Connect it", "Add a destination", "Watch it arrive"];
+const WATCH = { refetchInterval: 1500 };
+
+/** Progress is kept in the URL, because people leave for their provider's dashboard halfway. */
+export function FirstRun() {
+  const [progress, advance] = useFilters(["provider", "endpoint", "connected", "destination"]);
+  const [madeSecret, setMadeSecret] = useState<string | null>();
+  const [signingSecret, setSigningSecret] = useState<string>();
+  const providers = useProviders();
+  const provider = providers.data?.data.find(({ name }) => name === progress.provider);
+  const step = progress.destination ? 3 : progress.connected ? 2 : provider ? 1 : 0;
+
+  function currentStep(all: Provider[]) {
+    const { endpoint, connected, destination } = progress;
+    if (!provider) return <PickProvider providers={all} onPick={(provider) => advance({ provider })} />;
+    if (!endpoint) {
+      return (
+        <Card title={`Name your ${provider.title} endpoint`}>
+          <div className="padded">
+            <Form
+              submitLabel="Create endpoint"
+              submit={(entries) => createEndpoint(entries, provider)}
+              onCancel={() => advance({ provider: "" })}
+              onDone={({ id, secret }) => {
+                setMadeSecret(secret);
+                advance({ endpoint: id });
+              }}
+            >
+              <NewEndpointFields provider={provider} />
+            </Form>
+          </div>
+        </Card>
+      );
+    }
+    if (!connected)
+      return (
+        <Connect
+          id={endpoint}
+          provider={provider}
+          madeSecret={madeSecret}
+          onDone={() => advance({ connected: "yes" })}
+        />
+      );
+    if (!destination)
+      return (
+        <AddDestination
+          endpoint={endpoint}
+          onDone={({ id, secret }) => {
+            setSigningSecret(secret);
+            advance({ destination: id });
+          }}
+        />
+      );
+    return (
+      <>
+        {signingSecret && <ShownOnce name="signing secret for your app" secret={signingSecret} />}
+        <Watch endpoint={endpoint} provider={provider} />
+      </>
+    );
+  }
+
+  return (
+    <Page
+      title="Connect a provider"
+      about="Hookstead verifies each webhook, stores it once, and relays it until your app has it."
+    >
+      <ol className="stepper">
+        {STEPS.map((name, index) => (
+          <li key={name} aria-current={index === step ? "step" : undefined}>
+            {name}
+          </li>
+        ))}
+      </ol>
+      <div className={provider ? "stack narrow" : "stack"}>
+        <Loaded query={providers}>{({ data }) => currentStep(data)}</Loaded>
+      </div>
+    </Page>
+  );
+}
+
+function PickProvider({ providers, onPick }: { providers: Provider[]; onPick: (name: string) => void }) {
+  const [search, setSearch] = useState("");
+  const found = providers.filter(({ title }) => title.toLowerCase().includes(search.trim().toLowerCase()));
+  return (
+    <>
+      <div className="filters">
+        <input
+          type="search"
+          aria-label="Find a provider"
+          placeholder="Find a provider"
+          onChange={(event) => setSearch(event.target.value)}
+        />
+      </div>
+      <div className="providers">
+        {found.map(({ name, title }) => (
+          <button key={name} onClick={() => onPick(name)}>
+            <i aria-hidden>{title[0]}</i>
+            {title}
+          </button>
+        ))}
+      </div>
+      {found.length === 0 && (
+        <Empty title="No preset has that name">The HMAC and token presets fit most other senders.</Empty>
+      )}
+    </>
+  );
+}
+
+function Connect({
+  id,
+  provider,
+  madeSecret,
+  onDone,
+}: {
+  id: string;
+  provider: Provider;
+  madeSecret?: string | null;
+  onDone: () => void;
+}) {
+  const lacksSecret = (endpoint: Endpoint) => provider.needs_secret && !endpoint.has_secret;
+  async function saveSecret(entries: Entries) {
+    const secret = entries.optional("secret");
+    if (secret) await client.PATCH("/v1/endpoints/{id}", { ...byId(id), body: { secret } });
+  }
+  return (
+    <Card title={`Set up ${provider.title}`}>
+      <Loaded query={api.useQuery("get", "/v1/endpoints/{id}", byId(id))}>
+        {(endpoint) => (
+          <div className="padded stack">
+            <SetupSteps endpoint={endpoint} provider={provider} />
+            {madeSecret && <ShownOnce name="secret" secret={madeSecret} />}
+            <Form submitLabel="Continue" submit={saveSecret} onDone={onDone}>
+              {lacksSecret(endpoint) && (
+                <Input name="secret" label="Secret" hint={`Paste the one that ${provider.title} shows you.`} required />
+              )}
+            </Form>
+          </div>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function AddDestination({
+  endpoint,
+  onDone,
+}: {
+  endpoint: string;
+  onDone: (made: { id: string; secret: string }) => void;
+}) {
+  const create = (entries: Entries) =>
+    dataOf(
+      client.POST("/v1/destinations", {
+        body: { name: entries.text("name"), url: entries.text("url"), endpoint_ids: [endpoint] },
+      }),
+    );
+  return (
+    <Card title="Where should its events go?">
+      <div className="padded">
+        <Form submitLabel="Add destination" submit={create} onDone={onDone}>
+          <Input name="name" label="Name" initial="My app" required />
+          <Input name="url" label="URL" placeholder="https://app.example.com/webhooks" required autoFocus />
+        </Form>
+      </div>
+    </Card>
+  );
+}
+
+function Watch({ endpoint, provider }: { endpoint: string; provider: Provider }) {
+  const newest = withQuery({ endpoint_id: endpoint, limit: 1 });
+  const events = api.useQuery("get", "/v1/events", newest, WATCH);
+  const rejection = api.useQuery("get", "/v1/rejections", newest, WATCH).data?.data[0];
+  return (
+    <Loaded query={events}>
+      {({ data: [event] }) =>
+        event ? (
+          <>
+            <Notice action={<Link href={`/events/${event.id}`}>Open the event</Link>}>
+              {event.type ?? "An event"} has arrived.
+            </Notice>
+            <Deliveries event={event} />
+          </>
+        ) : (
+          <Card title="Waiting for the first event">
+            {rejection && (
+              <Notice tone="bad" action={<Link href={`/rejections?endpoint_id=${endpoint}`}>Fix it</Link>}>
+                A request was rejected. {rejection.detail}
+              </Notice>
+            )}
+            <p className="padded muted">Send a test event from {provider.title}. It shows here when it arrives.</p>
+            <Loading />
+          </Card>
+        )
+      }
+    </Loaded>
+  );
+}

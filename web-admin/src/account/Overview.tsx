@@ -1,0 +1,93 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Link, Redirect } from "wouter";
+import { api, withQuery } from "@/api/client";
+import type { Schemas } from "@/api/types";
+import { Chart, usePeriod } from "@/charts/Chart";
+import { TrafficCharts, trafficTotals } from "@/charts/TrafficCharts";
+import { count, counted } from "@/lib/format";
+import { Badge, toneOf } from "@/ui/Badge";
+import { Card, Figures, Page } from "@/ui/Page";
+import { Empty, Loaded, Notice } from "@/ui/states";
+import { Table } from "@/ui/Table";
+import { useAccount, useRefresh } from "./access";
+import { useEndpoints } from "./names";
+
+const LATENCY = [
+  { key: "median_ms", name: "Median", color: "var(--chart-main)" },
+  { key: "p95_ms", name: "95th percentile", color: "var(--chart-warn)" },
+];
+const REFRESH_MS = 10_000;
+const DESTINATIONS_SHOWN = 8;
+const DELIVERIES_IN_STRIP = 30;
+
+export function Overview() {
+  const [{ may }, [period, periodPicker], refresh] = [useAccount(), usePeriod(), useRefresh(REFRESH_MS)];
+  const traffic = api.useQuery("get", "/v1/traffic", withQuery({ period }), {
+    ...refresh,
+    placeholderData: keepPreviousData,
+  });
+  const alerts = api.useQuery("get", "/v1/alerts", withQuery({ open: true }), refresh).data?.data ?? [];
+  const endpoints = useEndpoints();
+  if (endpoints.data?.data.length === 0 && may.configure) return <Redirect to="/connect" replace />;
+  return (
+    <Page title="Overview" actions={periodPicker}>
+      {alerts[0] && (
+        <Notice tone="warn" action={<Link href="/alerts">{counted(alerts.length, "open alert")}</Link>}>
+          {alerts[0].message}
+        </Notice>
+      )}
+      <Loaded query={traffic}>
+        {({ steps, latency }) => (
+          <>
+            <Figures figures={trafficTotals(steps)} />
+            <TrafficCharts steps={steps} period={period} />
+            <div className="columns">
+              <Chart title="Receivers’ latency, ms" lines series={LATENCY} steps={latency} period={period} />
+              <DestinationHealth />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function DestinationHealth() {
+  const destinations = api.useQuery(
+    "get",
+    "/v1/destinations",
+    withQuery({ limit: DESTINATIONS_SHOWN }),
+    useRefresh(REFRESH_MS),
+  );
+  return (
+    <Card title="Destinations" actions={<Link href="/destinations">View all</Link>}>
+      <Loaded query={destinations}>
+        {({ data }) => (
+          <Table
+            rows={data}
+            empty={<Empty title="No destinations">Events are stored, and sent nowhere.</Empty>}
+            columns={{
+              Name: ({ id, name }) => <Link href={`/destinations/${id}`}>{name}</Link>,
+              Health: ({ health }) => <Badge state={health.state} />,
+              Latest: ({ id }) => <LatestDeliveries destination={id} />,
+              Backlog: ({ health }) => count(health.backlog),
+            }}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function LatestDeliveries({ destination }: { destination: Schemas["DestinationId"] }) {
+  const query = withQuery({ destination_id: destination, limit: DELIVERIES_IN_STRIP });
+  const deliveries = api.useQuery("get", "/v1/deliveries", query, useRefresh(REFRESH_MS)).data?.data ?? [];
+  const summary = `${deliveries.filter(({ status }) => status === "delivered").length} of the last ${deliveries.length} delivered`;
+  return (
+    <span className="strip" role="img" aria-label={summary} title={summary}>
+      {deliveries.toReversed().map(({ id, status }) => (
+        <i key={id} className={toneOf(status)} />
+      ))}
+    </span>
+  );
+}

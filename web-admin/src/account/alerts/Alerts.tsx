@@ -1,0 +1,52 @@
+import { api, PAGED, withQuery } from "@/api/client";
+import { useFilters } from "@/lib/location";
+import { Badge } from "@/ui/Badge";
+import { Segments } from "@/ui/filters";
+import { Card, Page } from "@/ui/Page";
+import { Empty } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+import { useRefresh } from "../access";
+import { DestinationLink, EndpointLink } from "../names";
+import { Channels } from "./Channels";
+
+export function Alerts() {
+  const [{ show = "all" }, change] = useFilters(["show"]);
+  const open = show === "all" ? undefined : show === "open";
+  const alerts = api.useInfiniteQuery("get", "/v1/alerts", withQuery({ open }), { ...PAGED, ...useRefresh() });
+  return (
+    <Page
+      title="Alerts"
+      actions={
+        <Segments
+          label="Show"
+          options={["all", "open", "resolved"]}
+          value={show}
+          onChange={(show) => change({ show })}
+        />
+      }
+    >
+      <Card>
+        <PagedTable
+          query={alerts}
+          empty={<Empty title="No alerts">Failed deliveries, outages and rejections raise one.</Empty>}
+          columns={{
+            Alert: (alert) => <p className="prose">{alert.message}</p>,
+            Status: (alert) => <Badge state={alert.resolved_at ? "resolved" : "open"} />,
+            About: ({ destination_id, endpoint_id }) =>
+              destination_id ? (
+                <DestinationLink id={destination_id} />
+              ) : endpoint_id ? (
+                <EndpointLink id={endpoint_id} />
+              ) : (
+                "The account"
+              ),
+            Raised: (alert) => <Time at={alert.raised_at} />,
+            Resolved: (alert) => <Time at={alert.resolved_at} />,
+          }}
+        />
+      </Card>
+      <Channels />
+    </Page>
+  );
+}

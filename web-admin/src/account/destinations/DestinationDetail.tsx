@@ -1,0 +1,187 @@
+import { Link, useLocation } from "wouter";
+import { api, byId, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { type Destination, STATUSES } from "@/api/types";
+import { count, counted, inWords } from "@/lib/format";
+import { useFilters } from "@/lib/location";
+import { ActionButton } from "@/ui/ActionButton";
+import { Badge } from "@/ui/Badge";
+import { Copyable, reveal } from "@/ui/Copyable";
+import { Confirm, Done, FormDialog } from "@/ui/Dialog";
+import { SelectFilter } from "@/ui/filters";
+import { Card, Facts, Page } from "@/ui/Page";
+import { Empty, Loaded, Notice } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+import { useAccount, useRefresh } from "../access";
+import { Overlap } from "../endpoints/EndpointDetail";
+import { AttemptSummary } from "../events/Deliveries";
+import { EndpointLink } from "../names";
+import { DestinationFields } from "./DestinationFields";
+import { readDestination } from "./settings";
+
+export function DestinationDetail({ id }: { id: string }) {
+  const { may } = useAccount();
+  return (
+    <Loaded query={api.useQuery("get", "/v1/destinations/{id}", byId(id), useRefresh())}>
+      {(destination) => (
+        <Page
+          title={destination.name}
+          badge={<Badge state={destination.health.state} />}
+          parent={{ name: "Destinations", href: "/destinations" }}
+          actions={may.configure && <Actions destination={destination} />}
+        >
+          {destination.paused_reason === "gone" && (
+            <Notice tone="warn">It was paused because the receiver answered 410 Gone.</Notice>
+          )}
+          {destination.health.state === "down" && (
+            <Notice tone="bad">
+              Deliveries wait until the receiver answers again. Next probe:{" "}
+              <Time at={destination.health.next_probe_at} />
+            </Notice>
+          )}
+          <Settings destination={destination} />
+          <RecentDeliveries destination={id} />
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function Settings({ destination }: { destination: Destination }) {
+  const { id, url, health, breaker, filter, ordering, rate_limit } = destination;
+  const sending = {
+    Timeout: destination.timeout,
+    Pace: `${destination.max_concurrency} at once${rate_limit ? `, ${rate_limit} a second` : ""}`,
+    Breaker: breaker ? `After ${breaker.failures} failed events and ${breaker.after}` : "Off",
+  };
+  return (
+    <div className="columns">
+      <Card title="Routing">
+        <Facts
+          facts={{
+            Id: <Copyable name="id" text={id} />,
+            URL:
+              destination.kind === "pull" ? (
+                <code>POST /v1/destinations/{id}/pull</code>
+              ) : (
+                url && <Copyable name="URL" text={url} />
+              ),
+            Endpoints: (
+              <span className="row">
+                {destination.endpoint_ids?.map((id) => <EndpointLink key={id} id={id} />) ?? "All"}
+              </span>
+            ),
+            "Event types": destination.event_types?.join(", ") ?? "All",
+            Filter: filter ? <code>{JSON.stringify(filter)}</code> : "None",
+            Ordering: ordering ? `By ${ordering.key ?? "arrival"}` : "None",
+          }}
+        />
+      </Card>
+      <Card title="Delivery">
+        <Facts
+          facts={{
+            Backlog: count(health.backlog),
+            "Failing since": health.failing_since && <Time at={health.failing_since} />,
+            Retries: destination.retry_schedule.join(", ") || "None",
+            ...(destination.kind === "http" && sending),
+            Signing: inWords(destination.signing),
+            Authentication: destination.auth_type,
+            Headers: destination.header_names.join(", ") || null,
+          }}
+        />
+      </Card>
+    </div>
+  );
+}
+
+function Actions({ destination }: { destination: Destination }) {
+  const { id, name, kind, paused, health } = destination;
+  const [path, [, navigate]] = [byId(id), useLocation()];
+  return (
+    <>
+      <Confirm
+        opener="Delete"
+        title={`Delete ${name}?`}
+        submit={() => client.DELETE("/v1/destinations/{id}", path).then(() => navigate("/destinations"))}
+      >
+        This cancels {counted(health.backlog, "pending delivery", "pending deliveries")}. The events themselves stay.
+      </Confirm>
+      <FormDialog
+        opener="Rotate secret"
+        title="Rotate the signing secret"
+        submitLabel="Rotate"
+        submit={(entries) =>
+          dataOf(
+            client.POST("/v1/destinations/{id}/rotate-secret", { ...path, body: { overlap: entries.text("overlap") } }),
+          )
+        }
+        next={({ secret }) => reveal("signing secret", secret)}
+      >
+        <Overlap hint="How long attempts are signed with both secrets." />
+      </FormDialog>
+      <ActionButton action={() => client.PATCH("/v1/destinations/{id}", { ...path, body: { paused: !paused } })}>
+        {paused ? "Resume" : "Pause"}
+      </ActionButton>
+      {kind === "http" && (
+        <FormDialog
+          opener="Send a test"
+          title="Send a test event"
+          submitLabel="Send"
+          submit={() => dataOf(client.POST("/v1/destinations/{id}/test", path))}
+          next={(attempt) => (
+            <Done>
+              <AttemptSummary attempt={attempt} />
+            </Done>
+          )}
+        >
+          <p>
+            It has the type <code>hookstead.test</code>, and is neither stored nor retried.
+          </p>
+        </FormDialog>
+      )}
+      <FormDialog
+        opener="Edit"
+        look="primary"
+        title="Edit the destination"
+        submitLabel="Save"
+        submit={(entries) => client.PATCH("/v1/destinations/{id}", { ...path, body: readDestination(entries, kind) })}
+      >
+        <DestinationFields destination={destination} />
+      </FormDialog>
+    </>
+  );
+}
+
+function RecentDeliveries({ destination }: { destination: string }) {
+  const [filters, change] = useFilters(["status"]);
+  const status = STATUSES.find((status) => status === filters.status);
+  const deliveries = api.useInfiniteQuery("get", "/v1/deliveries", withQuery({ destination_id: destination, status }), {
+    ...PAGED,
+    ...useRefresh(),
+  });
+  return (
+    <Card
+      title="Deliveries"
+      actions={
+        <SelectFilter label="Status" options={STATUSES} value={status} onChange={(status) => change({ status })} />
+      }
+    >
+      <PagedTable
+        query={deliveries}
+        empty={<Empty title="No deliveries" />}
+        columns={{
+          Event: ({ event_id }) => (
+            <Link href={`/events/${event_id}`}>
+              <code>{event_id}</code>
+            </Link>
+          ),
+          Status: (delivery) => <Badge state={delivery.status} />,
+          "Last answer": (delivery) =>
+            delivery.last_response_status ?? inWords(delivery.last_error ?? delivery.reason ?? ""),
+          Attempts: (delivery) => delivery.attempts,
+          Created: (delivery) => <Time at={delivery.created_at} />,
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,143 @@
+import { Link, useLocation } from "wouter";
+import { api, byId, client, dataOf } from "@/api/client";
+import type { Endpoint, Provider } from "@/api/types";
+import { inWords } from "@/lib/format";
+import { Copyable, reveal } from "@/ui/Copyable";
+import { Confirm, FormDialog } from "@/ui/Dialog";
+import { Input } from "@/ui/fields";
+import { Card, Facts, Page } from "@/ui/Page";
+import { Loaded, Notice } from "@/ui/states";
+import { Time } from "@/ui/Time";
+import { useAccount } from "../access";
+import { useProviders } from "../names";
+import { EndpointFields, readEndpoint } from "./EndpointFields";
+import { SetupSteps } from "./SetupSteps";
+
+export function EndpointDetail({ id }: { id: string }) {
+  const [{ may }, providers] = [useAccount(), useProviders().data?.data];
+  return (
+    <Loaded query={api.useQuery("get", "/v1/endpoints/{id}", byId(id))}>
+      {(endpoint) => {
+        const provider = providers?.find(({ name }) => name === endpoint.provider);
+        return (
+          <Page
+            title={endpoint.name}
+            parent={{ name: "Endpoints", href: "/endpoints" }}
+            actions={may.configure && provider && <Actions endpoint={endpoint} provider={provider} />}
+          >
+            {endpoint.warnings.map((warning) => (
+              <Notice key={warning} tone="warn">
+                {warning}
+              </Notice>
+            ))}
+            <div className="columns">
+              <Card
+                title="Settings"
+                actions={
+                  <>
+                    <Link href={`/events?endpoint_id=${id}`}>Its events</Link>·
+                    <Link href={`/rejections?endpoint_id=${id}`}>Its rejections</Link>
+                  </>
+                }
+              >
+                <Facts
+                  facts={{
+                    Id: <Copyable name="id" text={id} />,
+                    Provider: provider?.title,
+                    "Secret set": <Time at={endpoint.secret_set_at} otherwise="No secret" />,
+                    "Event types": endpoint.event_types?.join(", ") ?? "All",
+                    "Allowed addresses": endpoint.allowed_addresses?.join(", ") ?? "Any",
+                    "Dedup key": endpoint.dedup.key ? (
+                      <code>{JSON.stringify(endpoint.dedup.key)}</code>
+                    ) : (
+                      (provider?.dedup_key?.replaceAll("`", "") ?? "None")
+                    ),
+                    "Dedup scope": inWords(endpoint.dedup.scope),
+                    "Stale events": inWords(endpoint.stale_events),
+                    "Silence alert": endpoint.silence_alert_after ?? "Never",
+                    Created: <Time at={endpoint.created_at} />,
+                  }}
+                />
+              </Card>
+              {provider && (
+                <Card title={`Set up ${provider.title}`}>
+                  <div className="padded stack">
+                    <SetupSteps endpoint={endpoint} provider={provider} />
+                  </div>
+                </Card>
+              )}
+            </div>
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function Overlap({ hint }: { hint: string }) {
+  return <Input name="overlap" label="Overlap" initial="24h" hint={hint} required />;
+}
+
+function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provider }) {
+  const [path, [, navigate]] = [byId(endpoint.id), useLocation()];
+  return (
+    <>
+      <Confirm
+        opener="Delete"
+        title={`Delete ${endpoint.name}?`}
+        submit={() => client.DELETE("/v1/endpoints/{id}", path).then(() => navigate("/endpoints"))}
+      >
+        Its URL stops working at once. No event is lost: those it has received stay, and are still delivered.
+      </Confirm>
+      <FormDialog
+        opener="Rotate URL"
+        title="Rotate the URL"
+        submitLabel="Rotate"
+        submit={(entries) =>
+          client.POST("/v1/endpoints/{id}/rotate-url", { ...path, body: { overlap: entries.text("overlap") } })
+        }
+      >
+        <Overlap hint="How long the old URL goes on working." />
+      </FormDialog>
+      {provider.needs_secret && (
+        <FormDialog
+          opener={endpoint.has_secret ? "Rotate secret" : "Set secret"}
+          title="Set a new secret"
+          submitLabel="Save"
+          submit={(entries) =>
+            dataOf(
+              client.POST("/v1/endpoints/{id}/rotate-secret", {
+                ...path,
+                body: { secret: entries.optional("secret"), overlap: entries.text("overlap") },
+              }),
+            )
+          }
+          next={({ secret }) => reveal("secret", secret)}
+        >
+          <Input
+            name="secret"
+            label="Secret"
+            required={!provider.receiver_chooses_secret}
+            hint={
+              provider.receiver_chooses_secret
+                ? "Leave it empty to have one made."
+                : `Paste the one that ${provider.title} shows you.`
+            }
+          />
+          <Overlap hint="How long the old secret goes on passing." />
+        </FormDialog>
+      )}
+      <FormDialog
+        opener="Edit"
+        look="primary"
+        title="Edit the endpoint"
+        submitLabel="Save"
+        submit={(entries) =>
+          client.PATCH("/v1/endpoints/{id}", { ...path, body: readEndpoint(entries, provider, endpoint) })
+        }
+      >
+        <EndpointFields provider={provider} endpoint={endpoint} />
+      </FormDialog>
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import type { Endpoint, Provider } from "@/api/types";
+import { Copyable } from "@/ui/Copyable";
+
+/** The presets mark code as Markdown does. */
+function WithCode({ text }: { text: string }) {
+  return text.split("`").map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
+}
+
+export function SetupSteps({ endpoint, provider }: { endpoint: Endpoint; provider: Provider }) {
+  return (
+    <>
+      {endpoint.url && (
+        <div className="well">
+          <Copyable name="URL" text={endpoint.url} />
+        </div>
+      )}
+      <ol className="instructions">
+        {provider.setup_steps.map((step) => (
+          <li key={step}>
+            <WithCode text={step} />
+          </li>
+        ))}
+      </ol>
+      {provider.notes.map((note) => (
+        <small key={note}>
+          <WithCode text={note} />
+        </small>
+      ))}
+    </>
+  );
+}

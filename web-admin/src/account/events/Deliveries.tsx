@@ -1,0 +1,145 @@
+import { api, byId, client, withQuery } from "@/api/client";
+import type { Attempt, Delivery, Schemas, WebhookEvent } from "@/api/types";
+import { count, inWords } from "@/lib/format";
+import { ActionButton } from "@/ui/ActionButton";
+import { Badge, toneOf } from "@/ui/Badge";
+import { Card } from "@/ui/Page";
+import { Empty, Loaded } from "@/ui/states";
+import { Time } from "@/ui/Time";
+import { useAccount, useRefresh } from "../access";
+import { DestinationLink, useDestinations } from "../names";
+
+const WHY_ENDED: Record<Schemas["Reason"], string> = {
+  retries_exhausted: "Every attempt in the retry schedule failed.",
+  event_unreadable: "The stored event could not be read.",
+  dedup_key_reused: "Another event with a different body has its dedup key. A replay releases it.",
+  stale_event: "It is older than the dedup window, so it may be a duplicate. A replay releases it.",
+  superseded: "A newer version with its ordering key had been delivered.",
+  destination_deleted: "The destination was deleted.",
+  cancelled_by_request: "Someone cancelled it.",
+  event_erased: "The event was erased.",
+  retention_ended: "Retention ended before it could be delivered.",
+};
+
+const WHY_NOT_ROUTED: Record<string, string> = {
+  created_later: "The destination was created after this event arrived.",
+  endpoint_not_selected: "The destination does not take events from this endpoint.",
+  type_not_selected: "The destination does not take this type of event.",
+  filtered_out: "The destination’s filter left this event out.",
+  changed_since: "The destination’s settings did not take this event then. Today’s would.",
+};
+
+/** For each destination, what became of the event, or why it was not sent there. */
+export function Deliveries({ event }: { event: WebhookEvent }) {
+  const deliveries = api.useQuery(
+    "get",
+    "/v1/deliveries",
+    withQuery({ event_id: event.id, limit: 250 }),
+    useRefresh(2000),
+  );
+  const routing = api.useQuery("get", "/v1/events/{id}/routing", byId(event.id));
+  const isSentTo = (destination: string) =>
+    deliveries.data?.data.some(({ destination_id }) => destination_id === destination);
+  return (
+    <Card title="Deliveries">
+      <Loaded query={deliveries}>
+        {({ data }) => data.map((delivery) => <Timeline key={delivery.id} delivery={delivery} />)}
+      </Loaded>
+      <Loaded query={routing}>
+        {({ data }) =>
+          data.length === 0 && deliveries.data?.data.length === 0 ? (
+            <Empty title="The account has no destination">Add one, then replay this event.</Empty>
+          ) : (
+            data
+              .filter(({ destination_id, reason }) => reason !== "matched" && !isSentTo(destination_id))
+              .map(({ destination_id, reason }) => (
+                <div key={destination_id} className="delivery">
+                  <div className="row">
+                    <DestinationLink id={destination_id} />
+                    <Badge state="not_sent" />
+                  </div>
+                  <p className="muted">{WHY_NOT_ROUTED[reason] ?? inWords(reason)}</p>
+                </div>
+              ))
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+function Timeline({ delivery }: { delivery: Delivery }) {
+  const { id, status, reason } = delivery;
+  const { may } = useAccount();
+  const destination = useDestinations().data?.data.find(({ id }) => id === delivery.destination_id);
+  const attempts = api.useQuery("get", "/v1/deliveries/{id}/attempts", byId(id), {
+    refetchInterval: ({ state }) => (state.data?.data[0]?.number ?? 0) < delivery.attempts && !state.error && 200,
+  });
+  const state = destination?.health.state;
+  return (
+    <div className="delivery stack">
+      <div className="row">
+        <DestinationLink id={delivery.destination_id} />
+        <Badge state={status} />
+        {may.configure && status !== "delivered" && reason !== "event_erased" && destination && (
+          <ActionButton
+            action={() => client.POST("/v1/deliveries/{id}/retry", byId(id))}
+            done="The delivery is due now."
+          >
+            Retry now
+          </ActionButton>
+        )}
+      </div>
+      <Loaded query={attempts}>
+        {({ data }) => (
+          <ol className="timeline">
+            {data.toReversed().map((attempt) => (
+              <li key={attempt.number} className={succeeded(attempt) ? "good" : "bad"}>
+                <AttemptSummary attempt={attempt} />
+              </li>
+            ))}
+            {reason && <li className={toneOf(status)}>{WHY_ENDED[reason]}</li>}
+            {status === "pending" && (
+              <li className="warn">
+                {state === "paused" || state === "down" ? (
+                  `It waits while the destination is ${state}.`
+                ) : (
+                  <span>
+                    Next attempt: <Time at={delivery.next_attempt_at} otherwise="after the event ahead of it" />
+                  </span>
+                )}
+              </li>
+            )}
+          </ol>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+export const succeeded = ({ error, response_status }: Attempt) => !error && (response_status ?? 200) < 300;
+
+export function AttemptSummary({ attempt }: { attempt: Attempt }) {
+  const { error, error_detail, response_status, response_body } = attempt;
+  return (
+    <>
+      <div className="row spread">
+        <span>
+          <strong>{response_status ? `HTTP ${response_status}` : inWords(error ?? "acknowledged")}</strong>{" "}
+          <small>
+            {attempt.trigger === "replay" ? "Replay" : "Attempt"} {attempt.number} · {count(attempt.duration_ms)} ms
+          </small>
+        </span>
+        <small>
+          <Time at={attempt.started_at} />
+        </small>
+      </div>
+      {error_detail && <p className="muted">{error_detail}</p>}
+      {response_body && (
+        <pre className="well" tabIndex={0}>
+          {response_body}
+        </pre>
+      )}
+    </>
+  );
+}

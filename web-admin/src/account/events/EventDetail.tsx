@@ -1,0 +1,75 @@
+import { api, byId } from "@/api/client";
+import { bytes, count } from "@/lib/format";
+import { Copyable } from "@/ui/Copyable";
+import { Card, Facts, Page } from "@/ui/Page";
+import { Empty, Loaded } from "@/ui/states";
+import { Time } from "@/ui/Time";
+import { useAccount } from "../access";
+import { Erase, Replay } from "../jobs/bulkActions";
+import { EndpointLink } from "../names";
+import { Body } from "./Body";
+import { Deliveries } from "./Deliveries";
+
+export function EventDetail({ id }: { id: string }) {
+  const { may } = useAccount();
+  const select = { event_ids: [id] };
+  return (
+    <Loaded query={api.useQuery("get", "/v1/events/{id}", byId(id))}>
+      {(event) => (
+        <Page
+          title={event.type ?? "Untyped event"}
+          parent={{ name: "Events", href: "/events" }}
+          actions={
+            <>
+              {may.administer && <Erase select={select} />}
+              {may.configure && !event.erased_at && <Replay select={select} />}
+            </>
+          }
+        >
+          <div className="columns">
+            <div className="stack">
+              <Card title="Details">
+                <Facts
+                  facts={{
+                    Id: <Copyable name="id" text={id} />,
+                    "Provider’s id": event.provider_event_id && (
+                      <Copyable name="provider’s id" text={event.provider_event_id} />
+                    ),
+                    Endpoint: <EndpointLink id={event.endpoint_id} />,
+                    Request: `${event.method}, ${bytes(event.body_bytes)}`,
+                    Received: <Time at={event.received_at} />,
+                    Expires: <Time at={event.expires_at} otherwise="Not while the account is on hold" />,
+                    Duplicates: count(event.duplicates),
+                  }}
+                />
+              </Card>
+              <Deliveries event={event} />
+            </div>
+            <div className="stack">
+              {event.erased_at ? (
+                <Card title="Body">
+                  <Empty title="The body has been erased">
+                    <Time at={event.erased_at} />
+                  </Empty>
+                </Card>
+              ) : may.readBodies ? (
+                <Body event={event} />
+              ) : (
+                <Card title="Body">
+                  <Empty title="Viewers cannot read bodies">An admin can make you a developer.</Empty>
+                </Card>
+              )}
+              {Object.keys(event.headers).length > 0 && (
+                <Card title="Headers">
+                  <div className="verbatim">
+                    <Facts facts={event.headers} />
+                  </div>
+                </Card>
+              )}
+            </div>
+          </div>
+        </Page>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,120 @@
+import { Pause, Play } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { type Selection, STATUSES } from "@/api/types";
+import { saveAs } from "@/lib/download";
+import { bytes, counted } from "@/lib/format";
+import { useFilters } from "@/lib/location";
+import { useMe } from "@/people/me";
+import { ActionButton } from "@/ui/ActionButton";
+import { Segments, SelectFilter, TextFilter, TimeFilter } from "@/ui/filters";
+import { Card, Page } from "@/ui/Page";
+import { Empty } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+import { useAccount } from "../access";
+import { CancelDeliveries, Erase, Replay } from "../jobs/bulkActions";
+import { EndpointLink, useEndpoints } from "../names";
+
+const FILTERS = ["provider_event_id", "q", "type", "endpoint_id", "delivery_status", "since", "until"] as const;
+const LIVE_MS = 2000;
+
+export function Events() {
+  const { may } = useAccount();
+  const [filters, change] = useFilters(FILTERS);
+  const [wantsLive, setWantsLive] = useState(!useMe().operator);
+  const select = {
+    ...filters,
+    delivery_status: STATUSES.find((status) => status === filters.delivery_status),
+  } satisfies Selection;
+  const isFiltered = Object.values(select).some(Boolean);
+  // A search in bodies is too costly to repeat, and a refresh would fetch each page that has been opened.
+  const canBeLive = (pages = 1) => !select.q && pages === 1;
+  const events = api.useInfiniteQuery("get", "/v1/events", withQuery(select), {
+    ...PAGED,
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+    refetchInterval: ({ state }) => wantsLive && canBeLive(state.data?.pages.length) && LIVE_MS,
+  });
+  const bind = (name: (typeof FILTERS)[number]) => ({
+    value: filters[name],
+    onChange: (value: string) => change({ [name]: value }),
+  });
+  const exportAll = async () =>
+    saveAs("events.jsonl", await dataOf(client.GET("/v1/export", { ...withQuery(select), parseAs: "blob" })));
+
+  const actions = (
+    <>
+      {canBeLive(events.data?.pages.length) && (
+        <button onClick={() => setWantsLive(!wantsLive)}>
+          {wantsLive ? (
+            <>
+              <Pause />
+              Pause
+            </>
+          ) : (
+            <>
+              <Play />
+              Go live
+            </>
+          )}
+        </button>
+      )}
+      {may.readBodies && <ActionButton action={exportAll}>Export</ActionButton>}
+      {may.administer && isFiltered && <Erase select={select} />}
+      {may.configure && select.delivery_status === "pending" && <CancelDeliveries select={select} />}
+      {may.configure && <Replay select={select} />}
+    </>
+  );
+  return (
+    <Page title="Events" actions={actions}>
+      <div className="filters">
+        <TextFilter label="Provider’s event id" {...bind("provider_event_id")} />
+        {may.readBodies && <TextFilter label="Text in the body" {...bind("q")} />}
+        <TextFilter label="Type" {...bind("type")} />
+        <SelectFilter label="Endpoint" options={useEndpoints().data?.data ?? []} {...bind("endpoint_id")} />
+      </div>
+      <div className="filters spread">
+        <Segments
+          label="Delivery status"
+          options={["all", ...STATUSES]}
+          value={select.delivery_status ?? "all"}
+          onChange={(status) => change({ delivery_status: status === "all" ? "" : status })}
+        />
+        <div className="row">
+          <TimeFilter label="From" {...bind("since")} />
+          <TimeFilter label="To" {...bind("until")} />
+        </div>
+      </div>
+      <Card>
+        <PagedTable
+          query={events}
+          empty={isFiltered ? <NoMatch /> : <Empty title="No events yet">They show here as they arrive.</Empty>}
+          columns={{
+            Type: ({ id, type, duplicates }) => (
+              <>
+                <Link href={`/events/${id}`}>{type ?? "Untyped event"}</Link>{" "}
+                {duplicates > 0 && <span className="badge plain">{counted(duplicates, "duplicate")}</span>}
+              </>
+            ),
+            "Provider’s id": (event) => <code className="muted">{event.provider_event_id}</code>,
+            Endpoint: (event) => <EndpointLink id={event.endpoint_id} />,
+            Size: (event) => (event.erased_at ? "Erased" : bytes(event.body_bytes)),
+            Received: (event) => <Time at={event.received_at} />,
+          }}
+        />
+      </Card>
+    </Page>
+  );
+}
+
+function NoMatch() {
+  const retention = useAccount().account.limits.event_retention;
+  return (
+    <Empty title="No event matches">
+      If the provider sent it, it may have been <Link href="/rejections">rejected</Link>, be of a type that its endpoint
+      ignores, or be older than {retention}. <Link href="/events">Clear the filters</Link>
+    </Empty>
+  );
+}

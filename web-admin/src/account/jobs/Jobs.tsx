@@ -1,0 +1,48 @@
+import { Link } from "wouter";
+import { api, byId, client, PAGED } from "@/api/client";
+import { count, inWords } from "@/lib/format";
+import { ActionButton } from "@/ui/ActionButton";
+import { Badge } from "@/ui/Badge";
+import { Card, Page } from "@/ui/Page";
+import { Empty } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+import { useAccount, useRefresh } from "../access";
+
+export function Jobs() {
+  const { may } = useAccount();
+  const jobs = api.useInfiniteQuery("get", "/v1/jobs", {}, { ...PAGED, ...useRefresh(2000) });
+  return (
+    <Page title="Jobs" about="Replays, erasures and other work on many events.">
+      <Card>
+        <PagedTable
+          query={jobs}
+          empty={
+            <Empty title="No jobs yet">
+              Start a replay or an erasure from <Link href="/events">Events</Link>.
+            </Empty>
+          }
+          columns={{
+            Job: ({ kind, dry_run }) => (
+              <>
+                {inWords(kind)} {dry_run && <Badge state="count_only" />}
+              </>
+            ),
+            Status: (job) => <Badge state={job.status} />,
+            Matched: (job) => count(job.matched),
+            Processed: (job) => count(job.processed),
+            Started: (job) => <Time at={job.created_at} />,
+            Finished: (job) => <Time at={job.finished_at} />,
+            Actions:
+              may.configure &&
+              (({ id, status, kind }) =>
+                status === "running" &&
+                (kind !== "erasure" || may.administer) && (
+                  <ActionButton action={() => client.POST("/v1/jobs/{id}/cancel", byId(id))}>Cancel</ActionButton>
+                )),
+          }}
+        />
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,99 @@
+import { api, byId, client, dataOf, PAGED } from "@/api/client";
+import { ROLES } from "@/api/types";
+import { inWords } from "@/lib/format";
+import { ActionButton } from "@/ui/ActionButton";
+import { Badge } from "@/ui/Badge";
+import { revealLink } from "@/ui/Copyable";
+import { Confirm, FormDialog } from "@/ui/Dialog";
+import { Input } from "@/ui/fields";
+import { Card, Page } from "@/ui/Page";
+import { Empty } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+import { useAccount } from "../access";
+import { RoleField } from "./RoleField";
+
+export function Members() {
+  const { may } = useAccount();
+  const invite = (
+    <FormDialog
+      opener="Invite"
+      look="primary"
+      title="Invite someone"
+      submitLabel="Invite"
+      next={revealLink}
+      submit={(entries) =>
+        dataOf(
+          client.POST("/v1/invitations", {
+            body: { email: entries.text("email"), role: entries.choice("role", ROLES) },
+          }),
+        )
+      }
+    >
+      <Input name="email" label="Email" type="email" required />
+      <RoleField />
+    </FormDialog>
+  );
+  return (
+    <Page title="Members" actions={may.administer && invite}>
+      <Card>
+        <PagedTable
+          query={api.useInfiniteQuery("get", "/v1/members", {}, PAGED)}
+          empty={<Empty title="No members yet" />}
+          columns={{
+            Email: (member) => member.email,
+            Role: (member) => inWords(member.role),
+            "Two-step sign-in": (member) => <Badge state={member.totp ? "active" : "off"} />,
+            Joined: (member) => <Time at={member.created_at} />,
+            Actions:
+              may.administer &&
+              (({ id, email, role }) => (
+                <>
+                  <FormDialog
+                    opener="Change role"
+                    title={email}
+                    submitLabel="Save"
+                    submit={(entries) =>
+                      client.PATCH("/v1/members/{id}", { ...byId(id), body: { role: entries.choice("role", ROLES) } })
+                    }
+                  >
+                    <RoleField initial={role} />
+                  </FormDialog>
+                  <Confirm
+                    opener="Remove"
+                    title={`Remove ${email}?`}
+                    submit={() => client.DELETE("/v1/members/{id}", byId(id))}
+                  >
+                    They lose this account, and are signed out everywhere.
+                  </Confirm>
+                </>
+              )),
+          }}
+        />
+      </Card>
+      {may.seeCredentials && <Invitations />}
+    </Page>
+  );
+}
+
+function Invitations() {
+  const { may } = useAccount();
+  return (
+    <Card title="Invitations">
+      <PagedTable
+        query={api.useInfiniteQuery("get", "/v1/invitations", {}, PAGED)}
+        empty={<Empty title="No open invitations" />}
+        columns={{
+          Email: (invitation) => invitation.email,
+          Role: (invitation) => inWords(invitation.role),
+          Expires: (invitation) => <Time at={invitation.expires_at} />,
+          Actions:
+            may.administer &&
+            (({ id }) => (
+              <ActionButton action={() => client.DELETE("/v1/invitations/{id}", byId(id))}>Withdraw</ActionButton>
+            )),
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,22 @@
+import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { ApiError } from "./error";
+
+function createCache() {
+  const cache: QueryClient = new QueryClient({
+    // Only what is on screen is fetched again, which is cheaper than a list of what each change affects is to keep true.
+    mutationCache: new MutationCache({ onSuccess: () => void cache.invalidateQueries() }),
+    defaultOptions: {
+      queries: {
+        retry: (failures, error) => failures < 2 && !(error instanceof ApiError && error.problem.status < 500),
+      },
+    },
+  });
+  return cache;
+}
+
+/** A cache of its own, so that nothing read as one user or in one account is ever shown in another. */
+export function QueryScope({ children }: { children: ReactNode }) {
+  const [cache] = useState(createCache);
+  return <QueryClientProvider client={cache}>{children}</QueryClientProvider>;
+}

@@ -1,0 +1,22 @@
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+export const count = (number: number) => number.toLocaleString("en");
+
+export const counted = (number: number, one: string, many = `${one}s`) =>
+  `${count(number)} ${number === 1 ? one : many}`;
+
+export function bytes(size: number) {
+  const power = Math.min(Math.floor(Math.log2(size || 1) / 10), BYTE_UNITS.length - 1);
+  return `${(size / 1024 ** power).toLocaleString("en", { maximumFractionDigits: 1 })} ${BYTE_UNITS[power]}`;
+}
+
+export function duration(seconds: number) {
+  if (seconds < 120) return counted(seconds, "second");
+  if (seconds < 7200) return counted(Math.round(seconds / 60), "minute");
+  return counted(Math.round(seconds / 3600), "hour");
+}
+
+/** `retries_exhausted` becomes "Retries exhausted". */
+export const inWords = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+export const sum = <T>(items: T[], of: (item: T) => number) => items.reduce((total, item) => total + of(item), 0);

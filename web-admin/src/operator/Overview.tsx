@@ -1,0 +1,119 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { Link } from "wouter";
+import { api, withQuery } from "@/api/client";
+import type { Schemas } from "@/api/types";
+import { usePeriod } from "@/charts/Chart";
+import { TrafficCharts } from "@/charts/TrafficCharts";
+import { bytes, count, counted, duration, sum } from "@/lib/format";
+import { Badge } from "@/ui/Badge";
+import { Card, Facts, Figures, Page } from "@/ui/Page";
+import { Empty, Loaded, Notice } from "@/ui/states";
+import { Table } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+
+const NODE_ROLES = ["ingest", "delivery", "retention"];
+
+export function Overview() {
+  const [period, periodPicker] = usePeriod();
+  const overview = api.useQuery("get", "/v1/admin/overview", withQuery({ period }), {
+    refetchInterval: 15_000,
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Page title="Overview" about="All accounts on this installation." actions={periodPicker}>
+      <Loaded query={overview}>
+        {({ steps, backlog, database_bytes, nodes, sweeper, busiest, troubled }) => (
+          <>
+            {NODE_ROLES.filter((role) => !nodes.some(({ roles }) => roles.includes(role))).map((role) => (
+              <Notice key={role} tone="bad">
+                No running node has the {role} role.
+              </Notice>
+            ))}
+            <Figures
+              figures={{
+                Events: count(sum(steps, (step) => step.accepted)),
+                "Failed deliveries": count(sum(steps, (step) => step.failed)),
+                Backlog: count(backlog),
+                Accounts: count(sweeper.accounts),
+                Database: bytes(database_bytes),
+              }}
+            />
+            <TrafficCharts steps={steps} period={period} />
+            <div className="columns">
+              <Activity title="Busiest accounts" accounts={busiest} empty="No events in the last day" />
+              <Activity title="Accounts in trouble" accounts={troubled} empty="No account has an open alert" />
+            </div>
+            <div className="columns">
+              <Nodes nodes={nodes} />
+              <Sweeper {...sweeper} />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Activity({
+  title,
+  accounts,
+  empty,
+}: {
+  title: string;
+  accounts: Schemas["AccountActivity"][];
+  empty: string;
+}) {
+  return (
+    <Card title={title}>
+      <Table
+        rows={accounts}
+        empty={<Empty title={empty} />}
+        columns={{
+          Account: ({ id, name }) => <Link href={`/accounts/${id}`}>{name}</Link>,
+          "Events, 24 h": (account) => count(account.events),
+          Backlog: (account) => count(account.backlog),
+          "Open alerts": (account) => count(account.open_alerts),
+        }}
+      />
+    </Card>
+  );
+}
+
+function Nodes({ nodes }: { nodes: Schemas["Node"][] }) {
+  return (
+    <Card title="Nodes">
+      <Table
+        rows={nodes}
+        empty={<Empty title="No node has reported in the last minute" />}
+        columns={{
+          Address: ({ address, version }) => (
+            <>
+              <code>{address}</code> <small>v{version}</small>
+            </>
+          ),
+          Roles: (node) => <small className="wrapping">{node.roles.join(", ")}</small>,
+          Started: (node) => <Time at={node.started_at} />,
+        }}
+      />
+    </Card>
+  );
+}
+
+function Sweeper({ accounts, accounts_behind, lag_seconds }: Schemas["SweeperProgress"]) {
+  const swept = accounts - accounts_behind;
+  return (
+    <Card title="Retention sweeper" actions={<Badge state={accounts_behind > 0 ? "behind" : "up_to_date"} />}>
+      <Facts
+        facts={{
+          Swept: (
+            <>
+              {count(swept)} of {counted(accounts, "account")}
+              <progress aria-label="Accounts swept" value={swept} max={accounts} />
+            </>
+          ),
+          "Most overdue event": accounts_behind > 0 ? `${duration(lag_seconds)} past its window` : "None",
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,92 @@
+import { api, byId, client, dataOf, PAGED, withQuery } from "@/api/client";
+import type { Schemas } from "@/api/types";
+import { useFilters } from "@/lib/location";
+import { Badge } from "@/ui/Badge";
+import { revealLink } from "@/ui/Copyable";
+import { Confirm, FormDialog } from "@/ui/Dialog";
+import type { Entries } from "@/ui/Entries";
+import { Checkbox, Input } from "@/ui/fields";
+import { Segments, TextFilter } from "@/ui/filters";
+import { Card, Page } from "@/ui/Page";
+import { Empty } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+
+export function Users() {
+  const [{ q, show = "everyone" }, change] = useFilters(["q", "show"]);
+  const users = api.useInfiniteQuery(
+    "get",
+    "/v1/admin/users",
+    withQuery({ q, operator: show === "operators" || undefined }),
+    PAGED,
+  );
+  const invite = (
+    <FormDialog
+      opener="Invite an operator"
+      look="primary"
+      title="Invite an operator"
+      submitLabel="Invite"
+      next={revealLink}
+      submit={(entries) => dataOf(client.POST("/v1/admin/invitations", { body: { email: entries.text("email") } }))}
+    >
+      <Input name="email" label="Email" type="email" hint="An operator can open and change every account." required />
+    </FormDialog>
+  );
+  return (
+    <Page title="Operators and users" actions={invite}>
+      <div className="filters">
+        <TextFilter label="Search by email" value={q} onChange={(q) => change({ q })} />
+        <Segments label="Show" options={["everyone", "operators"]} value={show} onChange={(show) => change({ show })} />
+      </div>
+      <Card>
+        <PagedTable
+          query={users}
+          empty={<Empty title="No users found" />}
+          columns={{
+            Email: (user) => (
+              <>
+                {user.email} {user.operator && <Badge state="operator" />}
+              </>
+            ),
+            "Two-step sign-in": (user) => <Badge state={user.totp ? "active" : "off"} />,
+            Created: (user) => <Time at={user.created_at} />,
+            Actions: (user) => <Actions user={user} />,
+          }}
+        />
+      </Card>
+    </Page>
+  );
+}
+
+function Actions({ user }: { user: Schemas["User"] }) {
+  const path = byId(user.id);
+  const save = (entries: Entries) =>
+    client.PATCH("/v1/admin/users/{id}", {
+      ...path,
+      body: { operator: entries.checked("operator"), totp: entries.checked("no_totp") ? false : undefined },
+    });
+  return (
+    <>
+      <FormDialog opener="Edit" title={user.email} submitLabel="Save" submit={save}>
+        <Checkbox name="operator" label="Is an operator" defaultChecked={user.operator} />
+        {user.totp && <Checkbox name="no_totp" label="Turn their two-step sign-in off" />}
+      </FormDialog>
+      <FormDialog
+        opener="Reset password"
+        title={user.email}
+        submitLabel="Make a link"
+        next={revealLink}
+        submit={() => dataOf(client.POST("/v1/admin/users/{id}/password-reset", path))}
+      >
+        <p>Whoever has the link can choose this user’s password.</p>
+      </FormDialog>
+      <Confirm
+        opener="Delete"
+        title={`Delete ${user.email}?`}
+        submit={() => client.DELETE("/v1/admin/users/{id}", path)}
+      >
+        They are signed out, and leave every account.
+      </Confirm>
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { ArrowLeft, ShieldCheck } from "lucide-react";
+import { api, byId, client, PAGED } from "@/api/client";
+import { Shell } from "@/shell/Shell";
+import { ActionButton } from "@/ui/ActionButton";
+import { Badge } from "@/ui/Badge";
+import { FormDialog } from "@/ui/Dialog";
+import { Input } from "@/ui/fields";
+import { Card, Page } from "@/ui/Page";
+import { Empty, Notice } from "@/ui/states";
+import { PagedTable } from "@/ui/Table";
+import { Time } from "@/ui/Time";
+import { toast } from "@/ui/Toast";
+import { useMe } from "./me";
+import { CurrentPassword, TwoStep } from "./TwoStep";
+
+const NAVIGATION = {
+  You: [
+    { href: "/", name: "Back to the console", icon: ArrowLeft },
+    { href: "/profile", name: "Security", icon: ShieldCheck },
+  ],
+};
+
+export function Profile() {
+  const me = useMe();
+  const hasAccess = me.operator || me.accounts.some((account) => !account.deleted_at);
+  return (
+    <Shell place="Hookstead" navigation={NAVIGATION}>
+      <Page title="Password and security" about={me.email}>
+        {!hasAccess && <Notice>You are not a member of any account. Ask an admin for an invitation.</Notice>}
+        <Card title="Password" actions={<ChangePassword />}>
+          <p className="padded muted">Changing it ends your other sign-ins.</p>
+        </Card>
+        <TwoStep isOn={me.totp} />
+        <Card title="Sign-ins">
+          <PagedTable
+            query={api.useInfiniteQuery("get", "/v1/sessions", {}, PAGED)}
+            empty={<Empty title="No sign-ins" />}
+            columns={{
+              Browser: (session) => session.user_agent ?? "Unknown",
+              Address: (session) => session.address,
+              "Last active": (session) => <Time at={session.refreshed_at} />,
+              Actions: ({ id, current }) =>
+                current ? (
+                  <Badge state="this_browser" />
+                ) : (
+                  <ActionButton action={() => client.DELETE("/v1/sessions/{id}", byId(id))}>End</ActionButton>
+                ),
+            }}
+          />
+        </Card>
+      </Page>
+    </Shell>
+  );
+}
+
+function ChangePassword() {
+  return (
+    <FormDialog
+      opener="Change password"
+      title="Change your password"
+      submitLabel="Save"
+      onDone={() => toast("Your password is changed.")}
+      submit={(entries) =>
+        client.POST("/v1/me/password", {
+          body: { password: entries.text("password"), new_password: entries.text("new_password") },
+        })
+      }
+    >
+      <CurrentPassword />
+      <Input
+        name="new_password"
+        label="New password"
+        type="password"
+        autoComplete="new-password"
+        hint="At least 8 characters."
+        required
+      />
+    </FormDialog>
+  );
+}

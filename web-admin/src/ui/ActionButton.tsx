@@ -1,0 +1,25 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { explain } from "@/api/error";
+import { toast } from "./Toast";
+
+interface Props {
+  action: () => Promise<unknown>;
+  /** Said once it has worked. */
+  done?: string;
+  children: ReactNode;
+}
+
+/** For what needs no question first. */
+export function ActionButton({ action, done, children }: Props) {
+  const { mutate, isPending } = useMutation({
+    mutationFn: action,
+    onSuccess: () => done && toast(done),
+    onError: (error) => toast(explain(error)),
+  });
+  return (
+    <button type="button" aria-busy={isPending} onClick={() => isPending || mutate()}>
+      {children}
+    </button>
+  );
+}

@@ -1,0 +1,123 @@
+import { expect } from "@playwright/test";
+import { button, field, goTo, openDialog, submit } from "./support/actions";
+import { test } from "./support/fixtures";
+import { sendAsStripe } from "./support/traffic";
+
+test("a refused form shows the error at its field and keeps what was typed", async ({
+  page,
+  account,
+  receiver,
+  joinAs,
+  expectedRefusals,
+}) => {
+  await account.publish({ id: "evt_1", type: "live", livemode: true });
+  await account.publish({ id: "evt_2", type: "trial", livemode: false });
+  await joinAs("developer");
+  await goTo(page, "Destinations");
+  const dialog = await openDialog(page, "New destination");
+  await dialog.getByText("Which events").click();
+  await submit(dialog, { Filter: `{"pointer": "/livemode", "equals": true}` }, "Try on recent events");
+  await expect(dialog).toContainText("1 of 2 events would pass");
+
+  expectedRefusals.push(422);
+  await dialog.getByText("Retries and limits").click();
+  await submit(dialog, { Name: "Ledger", URL: `${receiver.url}/webhooks`, "Retry schedule": "5s, 90" }, "Create");
+  await expect(field(dialog, "Retry schedule")).toBeFocused();
+  await expect(field(dialog, "Retry schedule")).toHaveAccessibleDescription(/unit/);
+  await submit(dialog, { "Retry schedule": "5s, 90s" }, "Create");
+  await expect(dialog).toContainText("whsec_");
+  await button(dialog, "Done").click();
+
+  await page.getByRole("link", { name: "Ledger" }).click();
+  await button(await openDialog(page, "Send a test"), "Send").click();
+  await expect(dialog).toContainText("HTTP 200");
+});
+
+test("saving a form untouched changes nothing, not even what it cannot show", async ({
+  page,
+  account,
+  receiver,
+  joinAs,
+}) => {
+  const destination = await account.call("POST", "/v1/destinations", {
+    name: "Ledger",
+    url: `${receiver.url}/webhooks`,
+    endpoint_ids: [account.endpoint.id],
+    event_types: ["invoice.*"],
+    retry_schedule: [],
+    breaker: null,
+    rate_limit: 2.5,
+    backlog_alert_after: null,
+    ordering: { key: "/id" },
+    signing: "provider",
+    headers: { "x-team": "ledger" },
+    auth: { type: "bearer", token: "hidden" },
+  });
+  const endpoint = await account.call("POST", "/v1/endpoints", {
+    name: "Chat",
+    provider: "meta",
+    secret: "hidden",
+    verification: { verify_token: "hidden" },
+  });
+  await joinAs("developer");
+  for (const path of [`/destinations/${destination.id}`, `/endpoints/${endpoint.id}`]) {
+    const before = await account.call("GET", `/v1${path}`);
+    await page.goto(account.url + path);
+    await button(await openDialog(page, "Edit"), "Save").click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+    expect(await account.call("GET", `/v1${path}`)).toEqual(before);
+  }
+  expect(await (await fetch(`${endpoint.url}?hub.mode=subscribe&hub.verify_token=hidden&hub.challenge=7`)).text()).toBe(
+    "7",
+  );
+});
+
+test("a rejected request becomes an event once the secret is fixed, and can then be erased", async ({
+  page,
+  account,
+  joinAs,
+}) => {
+  expect(await sendAsStripe(account.endpoint.url, "whsec_the_real_one", `{"id":"evt_1","type":"invoice.paid"}`)).toBe(
+    401,
+  );
+  await joinAs("admin");
+  await goTo(page, "Rejections");
+  await expect(page.getByRole("row", { name: /Payments/ })).toContainText(/signature/i);
+  const dialog = await openDialog(page, "Fix and retry");
+  await submit(dialog, { "Correct secret": "whsec_the_real_one" }, "Retry");
+  await expect(dialog).toContainText("1 of 1 processed");
+  await button(dialog, "Done").click();
+
+  await goTo(page, "Events");
+  await page.getByRole("link", { name: "invoice.paid" }).click();
+  await expect(page.getByRole("heading", { name: "invoice.paid" })).toBeVisible();
+  await button(await openDialog(page, "Erase"), "Count first").click();
+  await button(dialog, "Erase 1 event").click();
+  await expect(page.getByText("The body has been erased")).toBeVisible();
+});
+
+test("an operator sees what a shorter window removes, and their visit is marked and audited", async ({
+  page,
+  relay,
+  account,
+  joinAs,
+}) => {
+  await account.publish({ id: "evt_1", type: "invoice.paid" });
+  const email = await joinAs("operator");
+  const path = `/v1/admin/accounts/${account.id}`;
+  await expect
+    .poll(() => relay.asOperator("GET", `${path}/retention-preview?event_retention=1s`))
+    .toMatchObject({ events: 1 });
+  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
+  const dialog = await openDialog(page, "Override");
+  await submit(dialog, { "Event retention": "1s" }, "Save");
+  await expect(dialog).toContainText("This deletes 1 event");
+  expect((await relay.asOperator("GET", path)).overrides).toEqual({});
+  await button(dialog, "Shorten retention").click();
+  await expect(page.getByText("1s Override")).toBeVisible();
+
+  await button(page, "Open as customer").click();
+  await expect(page.getByText("as an operator")).toBeVisible();
+  await goTo(page, "Audit log");
+  await expect(page.getByRole("row", { name: /account\.viewed/ }).first()).toContainText(email);
+});

@@ -1,0 +1,34 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, type Locator, type Page } from "@playwright/test";
+
+export const PASSWORD = "correct horse battery";
+
+export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+export const field = (within: Page | Locator, label: string) => within.getByLabel(label, { exact: true });
+
+export const goTo = (page: Page, name: string) =>
+  page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
+
+export async function submit(within: Page | Locator, values: Record<string, string>, submitLabel: string) {
+  for (const [label, value] of Object.entries(values)) await field(within, label).fill(value);
+  await button(within, submitLabel).click();
+}
+
+export async function openDialog(page: Page, opener: string) {
+  await button(page, opener).click();
+  return page.getByRole("dialog");
+}
+
+export async function acceptLink(page: Page, link: string, values: Record<string, string> = {}) {
+  await page.goto(link);
+  await submit(page, { ...values, Password: PASSWORD }, "Continue");
+  await expect(page.getByRole("navigation").getByRole("link", { name: "Overview" })).toBeVisible();
+}
+
+export async function expectAccessible(page: Page, onlyRule?: string) {
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  const { violations } = await (onlyRule ? axe.withRules(onlyRule) : axe).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect.soft(serious.map(({ id, nodes }) => `${page.url()} ${id}: ${nodes[0]?.html}`)).toEqual([]);
+}

@@ -1,0 +1,73 @@
+import { expect, type Page } from "@playwright/test";
+import { expectAccessible, goTo, submit } from "./support/actions";
+import { test } from "./support/fixtures";
+
+const DESKTOP = { width: 1280, height: 800 };
+const PHONE = { width: 375, height: 800 };
+
+/** Checks the view in both themes and at phone width. With `SCREENSHOTS` set to a folder, it also keeps each look. */
+async function inspect(page: Page, name: string) {
+  const keep = (look: string) =>
+    process.env.SCREENSHOTS &&
+    page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png`, caret: "initial" });
+  await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+  await expect(page.locator(".loading, .chart:empty")).toHaveCount(0);
+  await expectAccessible(page);
+  await keep("light");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await expectAccessible(page, "color-contrast");
+  await keep("dark");
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.setViewportSize(PHONE);
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), name).toBe(PHONE.width);
+  await keep("phone");
+  await page.setViewportSize(DESKTOP);
+}
+
+/** Each view's name in the navigation, and the link in it that leads to a view of details. */
+async function tour(page: Page, area: string, views: Record<string, string | null>) {
+  for (const [view, detail] of Object.entries(views)) {
+    const name = `${area}-${view.toLowerCase().replaceAll(" ", "-")}`;
+    await goTo(page, view);
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(view);
+    await inspect(page, name);
+    if (!detail) continue;
+    await page.getByRole("link", { name: detail }).first().click();
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(detail);
+    await inspect(page, `${name}-detail`);
+  }
+}
+
+test("each of a customer's views is accessible, in both themes, and fits a phone", async ({ page, relay }) => {
+  await page.goto(relay.url);
+  await inspect(page, "sign-in");
+  await submit(page, { Email: relay.demo.email, Password: relay.demo.password }, "Sign in");
+  await tour(page, "account", {
+    Overview: null,
+    Events: "charge.refunded",
+    Rejections: null,
+    Alerts: null,
+    Jobs: null,
+    Endpoints: "Payments",
+    Destinations: "Warehouse",
+    "Plan and usage": null,
+    Members: null,
+    "API keys": null,
+    "Audit log": null,
+  });
+  await page.goto(page.url().replace("audit-log", "connect"));
+  await inspect(page, "first-run");
+  await page.goto(`${relay.url}/profile`);
+  await inspect(page, "profile");
+});
+
+test("each of an operator's views is too", async ({ page, joinAs }) => {
+  await joinAs("operator");
+  await tour(page, "operator", {
+    Overview: null,
+    Accounts: "Demo shop",
+    Plans: null,
+    "Operators and users": null,
+    "Audit log": null,
+  });
+});
