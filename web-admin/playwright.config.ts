@@ -2,7 +2,11 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "tests",
-  // Each worker starts a Hookstead and a PostgreSQL of its own.
+  // Each project starts a Hookstead of its own. The journey needs one that has no operator yet.
+  projects: [
+    { name: "journey", testMatch: "journey.spec.ts" },
+    { name: "views", testIgnore: "journey.spec.ts" },
+  ],
   workers: 1,
   forbidOnly: true,
   timeout: 120_000,

@@ -2,6 +2,7 @@ import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/controls.css";
 import "./styles/data.css";
+import "./styles/charts.css";
 
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

@@ -3,68 +3,67 @@ import { acceptLink, button, expectAccessible, field, goTo, openDialog, submit }
 import { SECRET, test } from "./support/fixtures";
 import { sendAsStripe } from "./support/traffic";
 
-test.describe("from an empty installation", () => {
-  test("an operator makes an account, whose owner connects Stripe and replays a failed event", async ({
-    page,
-    relay,
-    receiver,
-  }) => {
-    const invitation = await test.step("the operator makes a plan and an account", async () => {
-      await acceptLink(page, relay.firstOperatorLink, { Email: "operator@example.com" });
-      await goTo(page, "Plans");
-      await submit(await openDialog(page, "New plan"), { Name: "growth", "Event retention": "14 days" }, "Create");
-      await expect(page.getByRole("row", { name: /growth/ })).toContainText("14d");
-      await goTo(page, "Accounts");
-      const dialog = await openDialog(page, "New account");
-      await field(dialog, "Plan").selectOption("growth");
-      await submit(dialog, { Name: "Bakery", "Owner’s email": "owner@example.com" }, "Create");
-      return dialog.getByText(/\/link#/).innerText();
-    });
+test("an operator makes an account, whose owner connects Stripe and replays a failed event", async ({
+  page,
+  relay,
+  receiver,
+}) => {
+  const invitation = await test.step("the operator makes a plan and an account", async () => {
+    await acceptLink(page, relay.firstOperatorLink, { Email: "operator@example.com" });
+    await goTo(page, "Plans");
+    await submit(await openDialog(page, "New plan"), { Name: "growth", "Event retention": "14 days" }, "Create");
+    await expect(page.getByRole("row", { name: /growth/ })).toContainText("14d");
+    await goTo(page, "Accounts");
+    const dialog = await openDialog(page, "New account");
+    await field(dialog, "Plan").selectOption("growth");
+    await submit(dialog, { Name: "Bakery", "Owner’s email": "owner@example.com" }, "Create");
+    return dialog.getByText(/\/link#/).innerText();
+  });
 
-    const endpointUrl = await test.step("the owner connects Stripe, to a URL with a typo", async () => {
-      await acceptLink(page, invitation);
-      await button(page, "Stripe").click();
-      await button(page, "Create endpoint").click();
-      const url = await page.getByText(/\/in\//).innerText();
-      await expectAccessible(page);
-      await submit(page, { Secret: ` ${SECRET} ` }, "Continue");
-      await submit(page, { URL: `${receiver.url}/webhoks` }, "Add destination");
-      await expect(page.getByText("Waiting for the first event")).toBeVisible();
-      return url;
-    });
+  const endpointUrl = await test.step("the owner connects Stripe, to a URL with a typo", async () => {
+    await acceptLink(page, invitation);
+    await button(page, "Stripe").click();
+    await button(page, "Create endpoint").click();
+    const url = await page.getByText(/\/in\//).innerText();
+    await expectAccessible(page);
+    await submit(page, { Secret: ` ${SECRET} ` }, "Continue");
+    await submit(page, { URL: `${receiver.url}/webhoks` }, "Add destination");
+    await expect(page.getByText("Waiting for the first event")).toBeVisible();
+    return url;
+  });
 
-    const body = `{"id":"evt_first","type":"invoice.paid","amount":12345678901234567890}`;
-    await test.step("the first event arrives and fails", async () => {
-      expect(await sendAsStripe(endpointUrl, SECRET, body)).toBe(200);
-      await expect(page.getByText("HTTP 404").first()).toBeVisible();
-      await page.getByRole("link", { name: "My app" }).click();
-      const dialog = await openDialog(page, "Edit");
-      await dialog.getByText("Retries and limits").click();
-      await field(dialog, "Never retry").check();
-      await expectAccessible(page);
-      await button(dialog, "Save").click();
-      await expect(page.getByRole("row", { name: /msg_/ })).toContainText("Failed");
-    });
+  const body = `{"id":"evt_first","type":"invoice.paid","amount":12345678901234567890}`;
+  await test.step("the first event arrives and fails", async () => {
+    expect(await sendAsStripe(endpointUrl, SECRET, body)).toBe(200);
+    await expect(page.getByText("HTTP 404").first()).toBeVisible();
+    await page.getByRole("link", { name: "My app" }).click();
+    const dialog = await openDialog(page, "Edit");
+    await dialog.getByText("Retries and limits").click();
+    await field(dialog, "Never retry").check();
+    await expectAccessible(page);
+    await button(dialog, "Save").click();
+    await expect(page.getByRole("row", { name: /msg_/ })).toContainText("Failed");
+  });
 
-    await test.step("the owner fixes the URL, finds the event by Stripe's id and replays it", async () => {
-      await submit(await openDialog(page, "Edit"), { URL: `${receiver.url}/webhooks` }, "Save");
-      await goTo(page, "Events");
-      await field(page, "Provider’s event id").fill("evt_first");
-      await page.keyboard.press("Enter");
-      await expect(page).toHaveURL(/provider_event_id=evt_first/);
-      await page.getByRole("link", { name: "invoice.paid" }).click();
-      await expect(page.getByText("Every attempt in the retry schedule failed.")).toBeVisible();
-      await expect(page.getByRole("region", { name: "Body" })).toContainText('"amount": 12345678901234567890');
+  await test.step("the owner fixes the URL, finds the event by Stripe's id and replays it", async () => {
+    await submit(await openDialog(page, "Edit"), { URL: `${receiver.url}/webhooks` }, "Save");
+    await goTo(page, "Events");
+    await field(page, "Provider’s event id").fill("evt_first");
+    await page.keyboard.press("Enter");
+    await expect(page).toHaveURL(/provider_event_id=evt_first/);
+    await expect(page.getByRole("row", { name: /invoice.paid/ })).toContainText("1 failed");
+    await page.getByRole("link", { name: "invoice.paid" }).click();
+    await expect(page.getByText("Every attempt in the retry schedule failed.")).toBeVisible();
+    await expect(page.getByRole("region", { name: "Body" })).toContainText('"amount": 12345678901234567890');
 
-      const dialog = await openDialog(page, "Replay");
-      await button(dialog, "Count first").click();
-      await expect(button(dialog, "Replay 1 event")).toBeVisible();
-      expect(receiver.accepted).toEqual([]);
-      await button(dialog, "Replay 1 event").click();
-      await expect(dialog).toContainText("1 of 1 processed");
-      await button(dialog, "Done").click();
-      await expect(page.getByText("HTTP 200")).toBeVisible();
-      expect(receiver.accepted).toEqual([body]);
-    });
+    const dialog = await openDialog(page, "Replay");
+    await button(dialog, "Count first").click();
+    await expect(button(dialog, "Replay 1 event")).toBeVisible();
+    expect(receiver.accepted).toEqual([]);
+    await button(dialog, "Replay 1 event").click();
+    await expect(dialog).toContainText("1 of 1 processed");
+    await button(dialog, "Done").click();
+    await expect(page.getByText("HTTP 200")).toBeVisible();
+    expect(receiver.accepted).toEqual([body]);
   });
 });

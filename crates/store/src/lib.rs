@@ -14,6 +14,7 @@ pub mod backlog;
 pub mod budgets;
 pub mod deliveries;
 pub mod erasure;
+pub mod event_statuses;
 pub mod events;
 mod fresh;
 pub mod jobs;

@@ -200,7 +200,7 @@ function Watch({ endpoint, provider }: { endpoint: string; provider: Provider })
           <Card title="Waiting for the first event">
             {rejection && (
               <Notice tone="bad" action={<Link href={`/rejections?endpoint_id=${endpoint}`}>Fix it</Link>}>
-                A request was rejected. {rejection.detail}
+                A request was rejected: {rejection.detail}
               </Notice>
             )}
             <p className="padded muted">Send a test event from {provider.title}. It shows here when it arrives.</p>

@@ -18,7 +18,7 @@ const LATENCY = [
 ];
 const REFRESH_MS = 10_000;
 const DESTINATIONS_SHOWN = 8;
-const DELIVERIES_IN_STRIP = 30;
+const DELIVERIES_IN_STRIP = 24;
 
 export function Overview() {
   const [{ may }, [period, periodPicker], refresh] = [useAccount(), usePeriod(), useRefresh(REFRESH_MS)];

@@ -16,7 +16,9 @@ export function duration(seconds: number) {
   return counted(Math.round(seconds / 3600), "hour");
 }
 
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** `retries_exhausted` becomes "Retries exhausted". */
-export const inWords = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const inWords = (name: string) => capitalised(name.replaceAll("_", " "));
 
 export const sum = <T>(items: T[], of: (item: T) => number) => items.reduce((total, item) => total + of(item), 0);

@@ -10,6 +10,8 @@ const TONES: Record<string, Tone> = {
   passes: "good",
   ready: "good",
   resolved: "good",
+  up_to_date: "good",
+  behind: "warn",
   failing: "warn",
   legal_hold: "warn",
   needs_secret: "warn",

@@ -9,6 +9,7 @@ mod audit_log;
 mod deliveries;
 mod destinations;
 mod endpoints;
+mod event_statuses;
 mod events;
 mod export;
 pub(crate) mod health;
@@ -39,6 +40,7 @@ pub(crate) fn configure(config: &mut ServiceConfig) {
         .configure(destinations::configure)
         .configure(pulls::configure)
         .configure(events::configure)
+        .configure(event_statuses::configure)
         .configure(routing::configure)
         .configure(export::configure)
         .configure(deliveries::configure)

@@ -65,6 +65,27 @@ async fn only_an_operator_sees_nodes_the_sweepers_lag_and_troubled_accounts() {
 }
 
 #[tokio::test]
+async fn an_events_status_is_that_of_its_newest_delivery_and_no_other_account_sees_it() {
+    let relay = Relay::start().await;
+    let (account, neighbour) = (relay.account().await, relay.account().await);
+    let (endpoint, receiver) = (account.endpoint().await, Receiver::answering(&[500, 200]).await);
+    let unrouted = endpoint.publish().await;
+    account.destination_with(&receiver.url, json!({"retry_schedule": []})).await;
+    let routed = endpoint.publish().await;
+    let path = format!("/v1/event-statuses?event_ids={routed},{unrouted}");
+    let stands_at = async |status: &str| {
+        account.read(&path).await["data"]
+            == json!([{"event_id": routed, "statuses": [status]}, {"event_id": unrouted, "statuses": []}])
+    };
+
+    until("the failure", async || stands_at("failed").await).await;
+    account.job("/v1/replays", json!({"select": {"event_ids": [routed]}})).await;
+    until("the replay", async || stands_at("delivered").await).await;
+    assert_eq!(neighbour.get(&path).await.status, 404);
+    assert_eq!(account.get("/v1/event-statuses?event_ids=7").await.invalid_field(), "event_ids");
+}
+
+#[tokio::test]
 async fn pages_carry_a_strict_policy_and_hide_no_mistyped_api_path() {
     let relay = Relay::start().await;
     let visitor = relay.node.visitor();

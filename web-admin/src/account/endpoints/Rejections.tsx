@@ -1,5 +1,5 @@
 import { api, byId, client, dataOf, PAGED, withQuery } from "@/api/client";
-import { bytes, counted, inWords } from "@/lib/format";
+import { bytes, capitalised, counted, inWords } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
@@ -89,7 +89,7 @@ export function Rejections() {
               <div className="prose">
                 {inWords(reason)}
                 <br />
-                <small>{detail}</small>
+                <small>{capitalised(detail)}</small>
               </div>
             ),
             Endpoint: (rejection) => <EndpointLink id={rejection.endpoint_id} />,

@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import { api, client, dataOf, PAGED, withQuery } from "@/api/client";
 import { type Selection, STATUSES } from "@/api/types";
 import { saveAs } from "@/lib/download";
-import { bytes, counted } from "@/lib/format";
+import { counted } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { useMe } from "@/people/me";
 import { ActionButton } from "@/ui/ActionButton";
@@ -16,6 +16,7 @@ import { Time } from "@/ui/Time";
 import { useAccount } from "../access";
 import { CancelDeliveries, Erase, Replay } from "../jobs/bulkActions";
 import { EndpointLink, useEndpoints } from "../names";
+import { DeliveryStatuses } from "./DeliveryStatuses";
 
 const FILTERS = ["provider_event_id", "q", "type", "endpoint_id", "delivery_status", "since", "until"] as const;
 const LIVE_MS = 2000;
@@ -30,13 +31,14 @@ export function Events() {
   } satisfies Selection;
   const isFiltered = Object.values(select).some(Boolean);
   // A search in bodies is too costly to repeat, and a refresh would fetch each page that has been opened.
-  const canBeLive = (pages = 1) => !select.q && pages === 1;
+  const canBeLive = (pages = 0) => !select.q && pages <= 1;
   const events = api.useInfiniteQuery("get", "/v1/events", withQuery(select), {
     ...PAGED,
     gcTime: 0,
     refetchOnWindowFocus: false,
     refetchInterval: ({ state }) => wantsLive && canBeLive(state.data?.pages.length) && LIVE_MS,
   });
+  const pages = events.data?.pages ?? [];
   const bind = (name: (typeof FILTERS)[number]) => ({
     value: filters[name],
     onChange: (value: string) => change({ [name]: value }),
@@ -46,7 +48,7 @@ export function Events() {
 
   const actions = (
     <>
-      {canBeLive(events.data?.pages.length) && (
+      {canBeLive(pages.length) && (
         <button onClick={() => setWantsLive(!wantsLive)}>
           {wantsLive ? (
             <>
@@ -98,9 +100,15 @@ export function Events() {
                 {duplicates > 0 && <span className="badge plain">{counted(duplicates, "duplicate")}</span>}
               </>
             ),
-            "Provider’s id": (event) => <code className="muted">{event.provider_event_id}</code>,
+            Deliveries: (event) => (
+              <DeliveryStatuses
+                event={event.id}
+                page={pages.find(({ data }) => data.includes(event))?.data ?? [event]}
+                refreshMs={wantsLive && canBeLive(pages.length) && LIVE_MS}
+              />
+            ),
+            "Provider’s id": (event) => <code className="muted clipped">{event.provider_event_id}</code>,
             Endpoint: (event) => <EndpointLink id={event.endpoint_id} />,
-            Size: (event) => (event.erased_at ? "Erased" : bytes(event.body_bytes)),
             Received: (event) => <Time at={event.received_at} />,
           }}
         />
