@@ -36,6 +36,8 @@ test("an operator makes an account, whose owner connects Stripe and replays a fa
   await test.step("the first event arrives and fails", async () => {
     expect(await sendAsStripe(endpointUrl, SECRET, body)).toBe(200);
     await expect(page.getByText("HTTP 404").first()).toBeVisible();
+    await goTo(page, "Overview");
+    await expect(page.getByText("Accepted1", { exact: true })).toBeVisible();
     await page.getByRole("link", { name: "My app" }).click();
     const dialog = await openDialog(page, "Edit");
     await dialog.getByText("Retries and limits").click();

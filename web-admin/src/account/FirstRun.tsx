@@ -9,13 +9,14 @@ import { Input } from "@/ui/fields";
 import { Form } from "@/ui/Form";
 import { Card, Page } from "@/ui/Page";
 import { Empty, Loaded, Loading, Notice } from "@/ui/states";
+import { useRefresh } from "./access";
 import { createEndpoint, NewEndpointFields } from "./endpoints/EndpointFields";
 import { SetupSteps } from "./endpoints/SetupSteps";
 import { Deliveries } from "./events/Deliveries";
 import { useProviders } from "./names";
 
 const STEPS = ["Pick a provider", "Connect it", "Add a destination", "Watch it arrive"];
-const WATCH = { refetchInterval: 1500 };
+const WATCH_EVERY_MS = 1500;
 
 /** Progress is kept in the URL, because people leave for their provider's dashboard halfway. */
 export function FirstRun() {
@@ -183,9 +184,10 @@ function AddDestination({
 }
 
 function Watch({ endpoint, provider }: { endpoint: string; provider: Provider }) {
+  const refresh = useRefresh(WATCH_EVERY_MS);
   const newest = withQuery({ endpoint_id: endpoint, limit: 1 });
-  const events = api.useQuery("get", "/v1/events", newest, WATCH);
-  const rejection = api.useQuery("get", "/v1/rejections", newest, WATCH).data?.data[0];
+  const events = api.useQuery("get", "/v1/events", newest, refresh);
+  const rejection = api.useQuery("get", "/v1/rejections", newest, refresh).data?.data[0];
   return (
     <Loaded query={events}>
       {({ data: [event] }) =>

@@ -21,14 +21,17 @@ const DESTINATIONS_SHOWN = 8;
 const DELIVERIES_IN_STRIP = 24;
 
 export function Overview() {
-  const [{ may }, [period, periodPicker], refresh] = [useAccount(), usePeriod(), useRefresh(REFRESH_MS)];
+  const { may } = useAccount();
+  const [period, periodPicker] = usePeriod();
+  const refresh = useRefresh(REFRESH_MS);
   const traffic = api.useQuery("get", "/v1/traffic", withQuery({ period }), {
     ...refresh,
     placeholderData: keepPreviousData,
   });
   const alerts = api.useQuery("get", "/v1/alerts", withQuery({ open: true }), refresh).data?.data ?? [];
   const endpoints = useEndpoints();
-  if (endpoints.data?.data.length === 0 && may.configure) return <Redirect to="/connect" replace />;
+  const isNew = !endpoints.isFetching && endpoints.data?.data.length === 0;
+  if (isNew && may.configure) return <Redirect to="/connect" replace />;
   return (
     <Page title="Overview" actions={periodPicker}>
       {alerts[0] && (

@@ -5,7 +5,8 @@ import { useMe } from "@/people/me";
 export const AccountContext = createContext<Schemas["OwnAccount"] | null>(null);
 
 export function useAccount() {
-  const [account, me] = [use(AccountContext), useMe()];
+  const account = use(AccountContext);
+  const me = useMe();
   if (!account) throw new Error("`useAccount` is only for views inside an account.");
   const has = (role: Role) => ROLES.indexOf(account.role) >= ROLES.indexOf(role);
   const isWritable = me.operator || !account.suspended;

@@ -10,7 +10,9 @@ export const client = createFetchClient<paths>({ baseUrl: basePath });
 
 client.use({
   async onRequest({ request }) {
-    const [account, token] = [accountInUrl(), await accessToken()];
+    // Read before any wait, during which the user may switch accounts.
+    const account = accountInUrl();
+    const token = await accessToken();
     if (account) request.headers.set("Hookstead-Account", account);
     if (token) request.headers.set("Authorization", `Bearer ${token}`);
   },

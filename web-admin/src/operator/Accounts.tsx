@@ -34,7 +34,8 @@ async function downloadUsage(entries: Entries) {
 }
 
 export function Accounts() {
-  const [[filters, change], plans] = [useFilters(["q", "plan"]), usePlanOptions()];
+  const [filters, change] = useFilters(["q", "plan"]);
+  const plans = usePlanOptions();
   const actions = (
     <>
       <FormDialog opener="Download usage" title="Download usage" submitLabel="Download CSV" submit={downloadUsage}>

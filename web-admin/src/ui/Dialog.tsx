@@ -19,7 +19,8 @@ const showModal = (dialog: HTMLDialogElement | null) => {
 
 /** A button and the dialog that it opens. The browser traps the focus, and gives it back on closing. */
 export function Dialog({ opener, look, title, children }: DialogProps) {
-  const [id, [isOpen, setOpen]] = [useId(), useState(false)];
+  const id = useId();
+  const [isOpen, setOpen] = useState(false);
   const close = () => document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
   return (
     <>

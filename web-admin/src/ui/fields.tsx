@@ -10,7 +10,8 @@ interface Labelled {
 }
 
 function Field({ name, label, hint, children }: Labelled & { children: (attributes: object) => ReactNode }) {
-  const [id, error] = [useId(), useFieldError(name)];
+  const id = useId();
+  const error = useFieldError(name);
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>

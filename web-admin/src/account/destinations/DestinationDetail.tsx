@@ -96,7 +96,8 @@ function Settings({ destination }: { destination: Destination }) {
 
 function Actions({ destination }: { destination: Destination }) {
   const { id, name, kind, paused, health } = destination;
-  const [path, [, navigate]] = [byId(id), useLocation()];
+  const path = byId(id);
+  const [, navigate] = useLocation();
   return (
     <>
       <Confirm

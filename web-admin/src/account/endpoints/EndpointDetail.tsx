@@ -14,7 +14,8 @@ import { EndpointFields, readEndpoint } from "./EndpointFields";
 import { SetupSteps } from "./SetupSteps";
 
 export function EndpointDetail({ id }: { id: string }) {
-  const [{ may }, providers] = [useAccount(), useProviders().data?.data];
+  const { may } = useAccount();
+  const providers = useProviders().data?.data;
   return (
     <Loaded query={api.useQuery("get", "/v1/endpoints/{id}", byId(id))}>
       {(endpoint) => {
@@ -79,7 +80,8 @@ export function Overlap({ hint }: { hint: string }) {
 }
 
 function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provider }) {
-  const [path, [, navigate]] = [byId(endpoint.id), useLocation()];
+  const path = byId(endpoint.id);
+  const [, navigate] = useLocation();
   return (
     <>
       <Confirm

@@ -80,10 +80,8 @@ export function EndpointFields({
   const settings = (
     <div className="pair">
       {provider.settings.map((setting) => {
-        const [field, about] = [
-          { name: `verification.${setting}`, label: inWords(setting), initial: verification[setting] },
-          VERIFICATION[setting],
-        ];
+        const field = { name: `verification.${setting}`, label: inWords(setting), initial: verification[setting] };
+        const about = VERIFICATION[setting];
         return Array.isArray(about) ? (
           <Select key={setting} {...field} none="Not set" options={about} />
         ) : (

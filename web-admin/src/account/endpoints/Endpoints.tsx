@@ -9,7 +9,8 @@ import { useAccount } from "../access";
 import { useProviders } from "../names";
 
 export function Endpoints() {
-  const [{ may }, [, navigate]] = [useAccount(), useLocation()];
+  const { may } = useAccount();
+  const [, navigate] = useLocation();
   const providers = useProviders().data?.data;
   const providerOf = (name: string) => providers?.find((provider) => provider.name === name);
   return (

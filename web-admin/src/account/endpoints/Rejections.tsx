@@ -14,13 +14,15 @@ import { JobProgress } from "../jobs/progress";
 import { EndpointLink, useEndpoints } from "../names";
 
 async function fixAndRetry(entries: Entries) {
-  const [endpoint_id, secret] = [entries.text("endpoint_id"), entries.optional("secret")];
+  const endpoint_id = entries.text("endpoint_id");
+  const secret = entries.optional("secret");
   if (secret) await client.PATCH("/v1/endpoints/{id}", { ...byId(endpoint_id), body: { secret } });
   return dataOf(client.POST("/v1/rejections/retry", { body: { endpoint_id } }));
 }
 
 export function Rejections() {
-  const [{ may }, endpoints] = [useAccount(), useEndpoints().data?.data ?? []];
+  const { may } = useAccount();
+  const endpoints = useEndpoints().data?.data ?? [];
   const [{ endpoint_id }, change] = useFilters(["endpoint_id"]);
   const rejections = api.useInfiniteQuery("get", "/v1/rejections", withQuery({ endpoint_id }), {
     ...PAGED,

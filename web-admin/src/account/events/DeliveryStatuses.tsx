@@ -1,23 +1,27 @@
-import { keepPreviousData } from "@tanstack/react-query";
-import { api, withQuery } from "@/api/client";
-import { STATUSES } from "@/api/types";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { client, dataOf, withQuery } from "@/api/client";
+import { type Schemas, STATUSES } from "@/api/types";
 import { toneOf } from "@/ui/Badge";
 
-interface Props {
-  event: string;
-  /** The events that were listed with it. Their rows all ask the same question, which so takes one request. */
-  page: { id: string }[];
-  refreshMs: number | false;
-}
-
-export function DeliveryStatuses({ event, page, refreshMs }: Props) {
-  const question = withQuery({ event_ids: page.map(({ id }) => id).join() });
-  const { data } = api.useQuery("get", "/v1/event-statuses", question, {
+/** By event id, with one request for each page of the list. */
+export function useDeliveryStatuses(pages: { data: { id: string }[] }[], refetchInterval: number | false) {
+  const batches = pages.map(({ data }) => data.map(({ id }) => id).join()).filter(Boolean);
+  const ask = (event_ids: string) => dataOf(client.GET("/v1/event-statuses", withQuery({ event_ids })));
+  return useQuery({
+    queryKey: ["event-statuses", batches],
+    async queryFn() {
+      const answers = await Promise.all(batches.map(ask));
+      return Object.fromEntries(
+        answers.flatMap(({ data }) => data.map(({ event_id, statuses }) => [event_id, statuses])),
+      );
+    },
     gcTime: 0,
     placeholderData: keepPreviousData,
-    refetchInterval: refreshMs,
-  });
-  const statuses = data?.data.find(({ event_id }) => event_id === event)?.statuses;
+    refetchInterval,
+  }).data;
+}
+
+export function DeliveryStatuses({ statuses }: { statuses?: Schemas["Status"][] }) {
   if (!statuses) return null;
   if (statuses.length === 0) return <span className="muted">Not sent</span>;
   return STATUSES.filter((status) => statuses.includes(status)).map((status) => (

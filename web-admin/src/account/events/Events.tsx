@@ -15,8 +15,8 @@ import { PagedTable } from "@/ui/Table";
 import { Time } from "@/ui/Time";
 import { useAccount } from "../access";
 import { CancelDeliveries, Erase, Replay } from "../jobs/bulkActions";
-import { EndpointLink, useEndpoints } from "../names";
-import { DeliveryStatuses } from "./DeliveryStatuses";
+import { useEndpoints } from "../names";
+import { DeliveryStatuses, useDeliveryStatuses } from "./DeliveryStatuses";
 
 const FILTERS = ["provider_event_id", "q", "type", "endpoint_id", "delivery_status", "since", "until"] as const;
 const LIVE_MS = 2000;
@@ -39,6 +39,8 @@ export function Events() {
     refetchInterval: ({ state }) => wantsLive && canBeLive(state.data?.pages.length) && LIVE_MS,
   });
   const pages = events.data?.pages ?? [];
+  const statuses = useDeliveryStatuses(pages, wantsLive && canBeLive(pages.length) && LIVE_MS);
+  const endpoints = useEndpoints().data?.data ?? [];
   const bind = (name: (typeof FILTERS)[number]) => ({
     value: filters[name],
     onChange: (value: string) => change({ [name]: value }),
@@ -75,7 +77,7 @@ export function Events() {
         <TextFilter label="Provider’s event id" {...bind("provider_event_id")} />
         {may.readBodies && <TextFilter label="Text in the body" {...bind("q")} />}
         <TextFilter label="Type" {...bind("type")} />
-        <SelectFilter label="Endpoint" options={useEndpoints().data?.data ?? []} {...bind("endpoint_id")} />
+        <SelectFilter label="Endpoint" options={endpoints} {...bind("endpoint_id")} />
       </div>
       <div className="filters spread">
         <Segments
@@ -100,15 +102,9 @@ export function Events() {
                 {duplicates > 0 && <span className="badge plain">{counted(duplicates, "duplicate")}</span>}
               </>
             ),
-            Deliveries: (event) => (
-              <DeliveryStatuses
-                event={event.id}
-                page={pages.find(({ data }) => data.includes(event))?.data ?? [event]}
-                refreshMs={wantsLive && canBeLive(pages.length) && LIVE_MS}
-              />
-            ),
+            Deliveries: (event) => <DeliveryStatuses statuses={statuses?.[event.id]} />,
             "Provider’s id": (event) => <code className="muted clipped">{event.provider_event_id}</code>,
-            Endpoint: (event) => <EndpointLink id={event.endpoint_id} />,
+            Endpoint: (event) => endpoints.find(({ id }) => id === event.endpoint_id)?.name,
             Received: (event) => <Time at={event.received_at} />,
           }}
         />

@@ -15,7 +15,8 @@ export function useJob(id: string) {
 }
 
 export function JobProgress({ job, expected }: { job: Job; expected?: number }) {
-  const [cache, query] = [useQueryClient(), useJob(job.id)];
+  const cache = useQueryClient();
+  const query = useJob(job.id);
   const hasEnded = Boolean(query.data?.finished_at);
   useEffect(() => {
     if (hasEnded) void cache.invalidateQueries();
