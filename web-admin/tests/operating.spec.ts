@@ -121,3 +121,33 @@ test("an operator sees what a shorter window removes, and their visit is marked 
   await goTo(page, "Audit log");
   await expect(page.getByRole("row", { name: /account\.viewed/ }).first()).toContainText(email);
 });
+
+test("the event list is live until it is paused", async ({ page, account, joinAs }) => {
+  await page.clock.install();
+  await joinAs("viewer");
+  await goTo(page, "Events");
+  await expect(page.getByText("No events yet")).toBeVisible();
+  await account.publish({ id: "evt_1", type: "first" });
+  await expect(page.getByRole("link", { name: "first" })).toBeVisible();
+
+  await button(page, "Pause").click();
+  await expect(button(page, "Go live")).toBeVisible();
+  const requests: string[] = [];
+  page.on("request", (request) => requests.push(new URL(request.url()).pathname));
+  await page.clock.fastForward(10_000);
+  await goTo(page, "Jobs");
+  await expect(page.getByText("No jobs yet")).toBeVisible();
+  expect(requests).not.toContain("/v1/events");
+});
+
+test("the theme and the time zone are chosen by keyboard, and remembered", async ({ page, account, joinAs }) => {
+  const email = await joinAs("viewer");
+  for (const choice of ["Dark", "UTC"]) {
+    await button(page, email).press("Enter");
+    await page.getByRole("menuitemradio", { name: choice }).press("Enter");
+    await expect(page.getByRole("menu")).toBeHidden();
+  }
+  await page.goto(`${account.url}/endpoints`);
+  await expect(page.locator("time")).toContainText(account.endpoint.created_at.slice(11, 19));
+  await expect(page.locator("body")).toHaveCSS("background-color", "rgb(13, 15, 20)");
+});

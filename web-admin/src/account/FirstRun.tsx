@@ -11,7 +11,7 @@ import { Card, Page } from "@/ui/Page";
 import { Empty, Loaded, Loading, Notice } from "@/ui/states";
 import { useRefresh } from "./access";
 import { createEndpoint, NewEndpointFields } from "./endpoints/EndpointFields";
-import { SetupSteps } from "./endpoints/SetupSteps";
+import { senderName, SetupSteps } from "./endpoints/SetupSteps";
 import { Deliveries } from "./events/Deliveries";
 import { useProviders } from "./names";
 
@@ -32,7 +32,7 @@ export function FirstRun() {
     if (!provider) return <PickProvider providers={all} onPick={(provider) => advance({ provider })} />;
     if (!endpoint) {
       return (
-        <Card title={`Name your ${provider.title} endpoint`}>
+        <Card title={`An endpoint for ${senderName(provider)}`}>
           <div className="padded">
             <Form
               submitLabel="Create endpoint"
@@ -140,7 +140,7 @@ function Connect({
     if (secret) await client.PATCH("/v1/endpoints/{id}", { ...byId(id), body: { secret } });
   }
   return (
-    <Card title={`Set up ${provider.title}`}>
+    <Card title={`Set up ${senderName(provider)}`}>
       <Loaded query={api.useQuery("get", "/v1/endpoints/{id}", byId(id))}>
         {(endpoint) => (
           <div className="padded stack">
@@ -148,7 +148,12 @@ function Connect({
             {madeSecret && <ShownOnce name="secret" secret={madeSecret} />}
             <Form submitLabel="Continue" submit={saveSecret} onDone={onDone}>
               {lacksSecret(endpoint) && (
-                <Input name="secret" label="Secret" hint={`Paste the one that ${provider.title} shows you.`} required />
+                <Input
+                  name="secret"
+                  label="Secret"
+                  hint={`Paste the one that ${senderName(provider)} shows you.`}
+                  required
+                />
               )}
             </Form>
           </div>
@@ -205,7 +210,9 @@ function Watch({ endpoint, provider }: { endpoint: string; provider: Provider })
                 A request was rejected: {rejection.detail}
               </Notice>
             )}
-            <p className="padded muted">Send a test event from {provider.title}. It shows here when it arrives.</p>
+            <p className="padded muted">
+              Send a test event from {senderName(provider)}. It shows here when it arrives.
+            </p>
             <Loading />
           </Card>
         )

@@ -12,6 +12,8 @@ import { Table } from "@/ui/Table";
 import { Time } from "@/ui/Time";
 
 const NODE_ROLES = ["ingest", "delivery", "retention"];
+/** Events come due between passes, so some lag is normal. */
+const USUAL_LAG_SECONDS = 900;
 
 export function Overview() {
   const [period, periodPicker] = usePeriod();
@@ -102,7 +104,10 @@ function Nodes({ nodes }: { nodes: Schemas["Node"][] }) {
 function Sweeper({ accounts, accounts_behind, lag_seconds }: Schemas["SweeperProgress"]) {
   const swept = accounts - accounts_behind;
   return (
-    <Card title="Retention sweeper" actions={<Badge state={accounts_behind > 0 ? "behind" : "up_to_date"} />}>
+    <Card
+      title="Retention sweeper"
+      actions={<Badge state={lag_seconds > USUAL_LAG_SECONDS ? "behind" : "up_to_date"} />}
+    >
       <Facts
         facts={{
           Swept: (

@@ -11,7 +11,7 @@ import { Time } from "@/ui/Time";
 import { useAccount } from "../access";
 import { useProviders } from "../names";
 import { EndpointFields, readEndpoint } from "./EndpointFields";
-import { SetupSteps } from "./SetupSteps";
+import { senderName, SetupSteps } from "./SetupSteps";
 
 export function EndpointDetail({ id }: { id: string }) {
   const { may } = useAccount();
@@ -61,7 +61,7 @@ export function EndpointDetail({ id }: { id: string }) {
                 />
               </Card>
               {provider && (
-                <Card title={`Set up ${provider.title}`}>
+                <Card title={`Set up ${senderName(provider)}`}>
                   <div className="padded stack">
                     <SetupSteps endpoint={endpoint} provider={provider} />
                   </div>
@@ -123,7 +123,7 @@ function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provide
             hint={
               provider.receiver_chooses_secret
                 ? "Leave it empty to have one made."
-                : `Paste the one that ${provider.title} shows you.`
+                : `Paste the one that ${senderName(provider)} shows you.`
             }
           />
           <Overlap hint="How long the old secret goes on passing." />

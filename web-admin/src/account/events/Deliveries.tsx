@@ -29,6 +29,10 @@ const WHY_NOT_ROUTED: Record<string, string> = {
   changed_since: "The destination’s settings did not take this event then. Today’s would.",
 };
 
+const newestThenTroubled = (a: Delivery, b: Delivery) =>
+  Date.parse(b.created_at) - Date.parse(a.created_at) ||
+  Number(a.status === "delivered") - Number(b.status === "delivered");
+
 /** For each destination, what became of the event, or why it was not sent there. */
 export function Deliveries({ event }: { event: WebhookEvent }) {
   const deliveries = api.useQuery(
@@ -43,7 +47,9 @@ export function Deliveries({ event }: { event: WebhookEvent }) {
   return (
     <Card title="Deliveries">
       <Loaded query={deliveries}>
-        {({ data }) => data.map((delivery) => <Timeline key={delivery.id} delivery={delivery} />)}
+        {({ data }) =>
+          data.toSorted(newestThenTroubled).map((delivery) => <Timeline key={delivery.id} delivery={delivery} />)
+        }
       </Loaded>
       <Loaded query={routing}>
         {({ data }) =>
