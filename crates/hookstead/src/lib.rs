@@ -1,11 +1,13 @@
 //! The command line, and the wiring that makes a node out of the other crates. No rule of the relay lives here.
 
+mod client;
 mod commands;
 pub mod serve;
 mod storage;
 mod terminal;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+pub use terminal::harmless;
 
 /// A multi-tenant webhook relay: it verifies each webhook, stores it once, and relays it until your app has it.
 #[derive(Parser)]
@@ -19,6 +21,10 @@ pub enum Command {
     Operator(commands::operator::Options),
     /// On the server: seal all secrets under the first master key, while the relay runs
     Reseal(storage::Options),
+    #[command(flatten)]
+    Client(Box<client::Command>),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -28,6 +34,11 @@ impl Command {
             Self::Send(options) => commands::send::run(options).await,
             Self::Operator(options) => commands::operator::run(options).await,
             Self::Reseal(options) => commands::reseal::run(options).await,
+            Self::Client(command) => command.run().await,
+            Self::Completions { shell } => {
+                clap_complete::generate(shell, &mut Self::command(), "hookstead", &mut std::io::stdout());
+                Ok(())
+            }
         }
     }
 }

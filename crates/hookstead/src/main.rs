@@ -10,7 +10,7 @@ async fn main() -> ExitCode {
     match hookstead::Command::parse().run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            format!("error: {error:#}").lines().for_each(|line| eprintln!("{}", hookstead::harmless(line)));
             ExitCode::FAILURE
         }
     }

@@ -17,6 +17,10 @@ async fn loopback_is_refused_however_it_is_spelled() {
     for url in spellings(app.port) {
         assert_eq!(account.post("/v1/destinations", json!({"name": "x", "url": url})).await.invalid_field(), "url");
         assert_eq!(account.patch(&destination.path, json!({"url": url})).await.invalid_field(), "url");
+        let auth = json!({"auth": {"type": "oauth2", "token_url": url, "client_id": "a", "client_secret": "b"}});
+        assert_eq!(account.patch(&destination.path, auth).await.invalid_field(), "auth.token_url");
+        let channel = json!({"name": "x", "kind": "slack", "url": url});
+        assert_eq!(account.post("/v1/alert-channels", channel).await.invalid_field(), "url");
     }
     assert_eq!((&account.list("/v1/destinations").await[0]["url"], app.connections()), (&json!(unresolvable), 0));
 }
@@ -32,9 +36,15 @@ async fn what_was_allowed_when_it_was_saved_is_judged_again_as_it_connects() {
         let test = account.via(&strict).post(&format!("{}/test", destination.path), json!({})).await;
         assert_eq!(test.expect(200)["error"], "blocked_address", "{url}");
     }
+    account.create("/v1/alert-channels", json!({"name": "x", "kind": "webhook", "url": spellings(app.port)[4]})).await;
     account.endpoint().await.via(&strict).publish().await;
+    account.job("/v1/replays", json!({"select": {}})).await;
     account.drained().await;
+    until("an alert to be refused", async || {
+        account.list("/v1/alert-channels").await[0]["last_error"] == "blocked address"
+    })
+    .await;
     let deliveries = account.list("/v1/deliveries").await;
-    assert_eq!(deliveries.iter().filter(|delivery| delivery["last_error"] == "blocked_address").count(), 6);
+    assert_eq!(deliveries.iter().filter(|delivery| delivery["last_error"] == "blocked_address").count(), 12);
     assert_eq!((app.connections(), proxy.connections()), (0, 0));
 }

@@ -3,13 +3,26 @@
 #![expect(clippy::unwrap_used, reason = "clippy exempts test functions, but not their helpers")]
 
 mod address_guard;
+mod alerts;
+mod backpressure;
+mod commands;
 mod conventions;
 mod dedup;
+mod erasure;
 mod generated;
 mod ingest;
+mod isolation;
 mod lanes;
+mod members;
 mod outages;
+mod plans;
+mod presets;
+mod pulls;
 mod relaying;
+mod replays;
+mod retention;
 mod retries;
+mod routing;
+mod sign_in;
 mod starting;
 mod support;

@@ -95,6 +95,13 @@ impl Account {
         .await;
     }
 
+    pub(crate) async fn alert(&self, kind: &str, is_open: bool) -> Value {
+        eventually(&format!("a {kind} alert"), async || {
+            self.list(&format!("/v1/alerts?kind={kind}&open={is_open}")).await.pop()
+        })
+        .await
+    }
+
     /// Starts a job, and gives it once it has ended.
     pub(crate) async fn job(&self, path: &str, body: Value) -> Value {
         let path = format!("/v1/jobs/{}", text(&self.post(path, body).await.expect(202)["id"]));

@@ -2,7 +2,9 @@
 
 mod account;
 mod client;
+mod mail;
 mod node;
+mod people;
 mod postgres;
 mod receiver;
 mod wire;
@@ -13,8 +15,10 @@ pub(crate) use account::{Account, Endpoint, SECRET};
 pub(crate) use client::{Client, Reply};
 use domain::Clock;
 pub(crate) use futures_util::future::join_all;
+pub(crate) use mail::MailServer;
 pub(crate) use nix::sys::signal::Signal;
 pub(crate) use node::{Launch, MASTER_KEY, Node, OPERATOR_KEY};
+pub(crate) use people::{PASSWORD, sign_in};
 pub(crate) use postgres::Db;
 pub(crate) use receiver::{Answer, Gate, Received, Receiver};
 pub(crate) use serde_json::{Value, json};

@@ -1,0 +1,131 @@
+use std::{
+    env, fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{http::Wire, load::SECRET};
+
+pub(crate) const OPERATOR: &str = "the-operator-key-of-the-benchmark-0123";
+
+pub(crate) struct Server {
+    pub(crate) address: String,
+    child: Child,
+    data_dir: Option<TempDir>,
+    api: Wire,
+}
+
+pub(crate) struct Account {
+    pub(crate) id: String,
+    pub(crate) key: String,
+    pub(crate) in_path: String,
+    pub(crate) destination: String,
+}
+
+fn text(value: &Value) -> anyhow::Result<String> {
+    value.as_str().map(str::to_owned).context("not a string")
+}
+
+impl Server {
+    pub(crate) async fn start(flags: &[&str]) -> anyhow::Result<Self> {
+        Self::start_in(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?, flags).await
+    }
+
+    async fn start_in(data_dir: TempDir, flags: &[&str]) -> anyhow::Result<Self> {
+        let mut command = Command::new(env::var_os("HOOKSTEAD_BINARY").context("run scripts/bench")?);
+        command.args(["serve", "--listen=127.0.0.1:0", "--allow-network=127.0.0.1", "--log-level=warn", "--data-dir"]);
+        let mut child = command
+            .arg(data_dir.path())
+            .args(flags)
+            .env("HOOKSTEAD_OPERATOR_KEY", OPERATOR)
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let line =
+            BufReader::new(child.stdout.take().context("no output")?).lines().next().context("it did not start")??;
+        let address = line.split_once("http://").context("no address")?.1.to_owned();
+        Ok(Self { api: Wire::connect(&address).await?, address, child, data_dir: Some(data_dir) })
+    }
+
+    pub(crate) async fn restart(mut self, flags: &[&str]) -> anyhow::Result<Self> {
+        let data_dir = self.data_dir.take().context("it has stopped")?;
+        drop(self);
+        Self::start_in(data_dir, flags).await
+    }
+
+    pub(crate) async fn call(&mut self, key: &str, method: &str, path: &str, body: Value) -> anyhow::Result<Value> {
+        let body = body.to_string();
+        let request = format!(
+            "{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {key}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        if let Ok(reply) = self.api.exchange(request.as_bytes()).await {
+            return Ok(serde_json::from_slice(reply.body)?);
+        }
+        // The connection may have been idle for longer than the server keeps one.
+        self.api = Wire::connect(&self.address).await?;
+        Ok(serde_json::from_slice(self.api.exchange(request.as_bytes()).await?.body)?)
+    }
+
+    /// With one GitHub endpoint and one destination.
+    pub(crate) async fn account(&mut self, plan: &str, mut destination: Value) -> anyhow::Result<Account> {
+        let account = self.call(OPERATOR, "POST", "/v1/admin/accounts", json!({"name": "Bench", "plan": plan})).await?;
+        let key = text(&account["api_key"])?;
+        let endpoint = self
+            .call(&key, "POST", "/v1/endpoints", json!({"name": "In", "provider": "github", "secret": SECRET}))
+            .await?;
+        destination["name"] = json!("Sink");
+        let destination = text(&self.call(&key, "POST", "/v1/destinations", destination).await?["id"])?;
+        let in_path = text(&endpoint["url"])?.replace(&format!("http://{}", self.address), "");
+        Ok(Account { id: text(&account["id"])?, key, in_path, destination })
+    }
+
+    pub(crate) async fn sql(&self, statement: &str) -> anyhow::Result<String> {
+        let socket = self.data_dir.as_ref().context("it has stopped")?.path().join("postgres");
+        let mut psql = tokio::process::Command::new("psql");
+        let output = psql
+            .args(["-AtqX", "-U", "hookstead", "-d", "postgres", "-c", statement, "-h"])
+            .arg(socket)
+            .output()
+            .await?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    }
+
+    /// The server's own, without PostgreSQL's.
+    pub(crate) fn peak_mb(&self) -> anyhow::Result<u64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        Ok(status
+            .split_once("VmHWM:")
+            .and_then(|(_, rest)| rest.split_whitespace().next())
+            .context("no VmHWM")?
+            .parse::<u64>()?
+            / 1024)
+    }
+
+    /// Of the server and of PostgreSQL's processes that are alive.
+    pub(crate) fn cpu_time(&self) -> anyhow::Result<Duration> {
+        let (mut processes, mut nanos) = (vec![self.child.id().to_string()], 0);
+        while let Some(id) = processes.pop() {
+            for task in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
+                let schedule = fs::read_to_string(task.path().join("schedstat")).unwrap_or_default();
+                nanos += schedule.split(' ').next().and_then(|on_cpu| on_cpu.parse::<u64>().ok()).unwrap_or(0);
+            }
+            processes.extend(
+                String::from_utf8(Command::new("pgrep").args(["-P", &id]).output()?.stdout)?.lines().map(str::to_owned),
+            );
+        }
+        Ok(Duration::from_nanos(nanos))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = Command::new("kill").arg(self.child.id().to_string()).status();
+        let _ = self.child.wait();
+    }
+}

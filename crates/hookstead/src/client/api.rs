@@ -1,0 +1,130 @@
+use std::{env, time::Duration};
+
+use anyhow::{Context, anyhow};
+use domain::{DestinationUrl, Problem, Secret};
+use reqwest::{Method, Response};
+use serde_json::Value;
+
+use super::table;
+use crate::terminal::say;
+
+/// Longer than the longest poll.
+const SILENCE_LIMIT: Duration = Duration::from_secs(50);
+
+#[derive(clap::Args)]
+#[group(id = "connection")]
+#[command(next_help_heading = "Connection")]
+pub(super) struct Options {
+    /// Where the relay is
+    #[arg(long, global = true, env = "HOOKSTEAD_URL", default_value = "http://127.0.0.1:8080")]
+    url: DestinationUrl,
+
+    /// An API key [default: HOOKSTEAD_OPERATOR_KEY]
+    #[arg(long, global = true, env = "HOOKSTEAD_API_KEY", hide_env_values = true)]
+    key: Option<Secret>,
+
+    /// The account that an operator acts for
+    #[arg(long, global = true, env = "HOOKSTEAD_ACCOUNT", value_name = "ID")]
+    account: Option<String>,
+
+    /// Print JSON in place of tables
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+/// An answer that says no, as opposed to no answer.
+#[derive(Debug)]
+pub(super) struct Refusal(pub(super) Problem);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({} {})", self.0.detail, self.0.status, self.0.code)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+pub(super) struct Api {
+    http: reqwest::Client,
+    options: Options,
+    key: Secret,
+}
+
+impl Api {
+    pub(super) fn new(options: Options) -> anyhow::Result<Self> {
+        let key = options.key.clone().or_else(|| env::var("HOOKSTEAD_OPERATOR_KEY").ok()?.parse().ok());
+        #[expect(clippy::disallowed_methods, reason = "whoever runs the command aims it at their own relay")]
+        let mut http = reqwest::Client::builder().read_timeout(SILENCE_LIMIT).connect_timeout(Duration::from_secs(10));
+        if matches!(options.url.as_url().host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
+            http = http.no_proxy();
+        }
+        Ok(Self { http: http.build()?, key: key.context("give an API key with --key or HOOKSTEAD_API_KEY")?, options })
+    }
+
+    pub(super) fn prints_json(&self) -> bool {
+        self.options.json
+    }
+
+    /// For a GET, `input` is the query. Otherwise it is the body.
+    pub(super) async fn send(&self, method: Method, path: &str, input: &Value) -> anyhow::Result<Response> {
+        let mut url: url::Url = format!("{}{path}", self.options.url.to_string().trim_end_matches('/')).parse()?;
+        let mut body = None;
+        if method == Method::GET {
+            let given = input.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+            url.query_pairs_mut().extend_pairs(given.map(|(name, value)| (name, table::plain(value))));
+        } else if !input.is_null() {
+            body = Some(input.to_string());
+        }
+        let mut request = self.http.request(method, url).bearer_auth(self.key.expose()).body(body.unwrap_or_default());
+        if let Some(account) = &self.options.account {
+            request = request.header("hookstead-account", account.trim());
+        }
+        let unreachable = |error: reqwest::Error| {
+            anyhow!(error.without_url()).context(format!("could not reach {}", self.options.url))
+        };
+        let response = request.send().await.map_err(unreachable)?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let foreign =
+            Problem::new(response.status().as_u16(), "not_hookstead", "The answer is not the relay's. Check --url.");
+        Err(Refusal(serde_json::from_slice(&response.bytes().await?).unwrap_or(foreign)).into())
+    }
+
+    /// Null for a reply with no body.
+    pub(super) async fn call(&self, method: Method, path: &str, input: &Value) -> anyhow::Result<Value> {
+        let body = self.send(method, path, input).await?.bytes().await?;
+        if body.is_empty() {
+            Ok(Value::Null)
+        } else {
+            serde_json::from_slice(&body).context("the answer is not JSON. Check --url")
+        }
+    }
+
+    /// Follows cursors until it has `most` rows.
+    pub(super) async fn list(&self, path: &str, mut query: Value, most: usize) -> anyhow::Result<Vec<Value>> {
+        let mut rows = Vec::new();
+        while rows.len() < most {
+            query["limit"] = (most - rows.len()).min(250).into();
+            let mut page = self.call(Method::GET, path, &query).await?;
+            rows.append(page["data"].as_array_mut().context("the answer is not a list")?);
+            query["cursor"] = page["next_cursor"].take();
+            if query["cursor"].is_null() {
+                break;
+            }
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn print_rows(&self, columns: &[&str], rows: &[Value]) {
+        if self.prints_json() {
+            table::print_json(&rows.into())
+        } else {
+            table::of_rows(columns, rows).into_iter().for_each(say)
+        }
+    }
+
+    pub(super) fn print_one(&self, object: &Value) {
+        if self.prints_json() { table::print_json(object) } else { table::of_fields(object).into_iter().for_each(say) }
+    }
+}

@@ -1,0 +1,150 @@
+use std::{
+    collections::BTreeSet,
+    fs::File,
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::Context;
+use domain::{Clock, EventId, Moment, Span, time_of};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{
+    api::{Api, Refusal},
+    jobs::Selection,
+    table,
+};
+use crate::terminal::{Progress, say};
+
+const COLUMNS: [&str; 5] = ["id", "received_at", "provider", "type", "provider_event_id"];
+const TAIL_POLL: Duration = Duration::from_millis(500);
+/// Events commit out of the order of their ids, by up to this.
+const TAIL_OVERLAP: Span = Span::seconds(20);
+/// Past this in the overlap, a tail shows only the newest.
+const MOST_IN_A_POLL: usize = 2000;
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Newest first
+    List {
+        #[command(flatten)]
+        selection: Selection,
+        #[arg(long, default_value_t = 50)]
+        limit: usize,
+    },
+    /// One event, and why each destination did or did not get it
+    Show { id: EventId },
+    /// Its exact bytes, or in a terminal its text
+    Body { id: EventId },
+    /// Print events as they arrive
+    Tail {
+        #[command(flatten)]
+        selection: Selection,
+    },
+}
+
+pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
+    match action {
+        Action::List { selection, limit } => {
+            api.print_rows(&COLUMNS, &api.list("/v1/events", json!(selection), limit).await?)
+        }
+        Action::Show { id } => {
+            let mut event = api.call(Method::GET, &format!("/v1/events/{id}"), &Value::Null).await?;
+            let routing =
+                api.call(Method::GET, &format!("/v1/events/{id}/routing"), &Value::Null).await?["data"].take();
+            if api.prints_json() {
+                event["routing"] = routing;
+                table::print_json(&event);
+            } else {
+                api.print_one(&event);
+                say("");
+                api.print_rows(
+                    &["destination_id", "destination_name", "statuses", "reason"],
+                    routing.as_array().context("no routing")?,
+                );
+            }
+        }
+        Action::Body { id } => {
+            let body = api.send(Method::GET, &format!("/v1/events/{id}/body"), &Value::Null).await?.bytes().await?;
+            if io::stdout().is_terminal() {
+                String::from_utf8_lossy(&body).lines().for_each(say)
+            } else {
+                io::stdout().write_all(&body)?
+            }
+        }
+        Action::Tail { selection } => tail(api, selection).await?,
+    }
+    Ok(())
+}
+
+async fn tail(api: &Api, selection: Selection) -> anyhow::Result<()> {
+    let start = selection
+        .since
+        .as_deref()
+        .map(str::parse)
+        .transpose()
+        .context("--since")?
+        .map_or(Clock::default().now(), |Moment(at)| at);
+    let (mut query, mut shown) = (json!(selection), BTreeSet::<EventId>::new());
+    loop {
+        let since = shown.last().map_or(start, |newest| start.max(time_of(newest.uuid()) - TAIL_OVERLAP));
+        (query["since"], shown) = (json!(Moment(since)), shown.split_off(&EventId::first_at(since)));
+        let events = match api.list("/v1/events", query.clone(), MOST_IN_A_POLL).await {
+            Err(error) if is_worth_retrying(&error) => Vec::new(),
+            events => events?,
+        };
+        for event in
+            events.iter().rev().filter(|event| table::plain(&event["id"]).parse().is_ok_and(|id| shown.insert(id)))
+        {
+            if api.prints_json() { table::print_json(event) } else { say(table::row(&COLUMNS, event).join("  ")) }
+        }
+        tokio::time::sleep(TAIL_POLL).await;
+    }
+}
+
+/// Says on standard error that it is trying again.
+pub(super) fn is_worth_retrying(error: &anyhow::Error) -> bool {
+    let is_passing = error.downcast_ref().is_none_or(|Refusal(problem)| problem.status >= 500 || problem.status == 429);
+    if is_passing {
+        Progress::default().show(format!("{error:#}; trying again"));
+    }
+    is_passing
+}
+
+#[derive(clap::Args)]
+pub struct Export {
+    #[command(flatten)]
+    selection: Selection,
+    /// Write to this file, and not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub(super) async fn export(api: &Api, export: Export) -> anyhow::Result<()> {
+    let mut response = api.send(Method::GET, "/v1/export", &json!(export.selection)).await?;
+    let is_terminal = export.output.is_none() && io::stdout().is_terminal();
+    let mut output: Box<dyn Write> = match &export.output {
+        Some(path) => Box::new(File::create(path).with_context(|| format!("could not create {}", path.display()))?),
+        None => Box::new(io::stdout()),
+    };
+    let (mut events, mut bytes, mut progress, mut line) = (0, 0, Progress::default(), Vec::new());
+    while let Some(chunk) = response.chunk().await.context("the export was cut off, and is not whole")? {
+        for part in chunk.split_inclusive(|&byte| byte == b'\n') {
+            line.extend_from_slice(part);
+            if part.ends_with(b"\n") {
+                if is_terminal {
+                    say(table::with_safe_escapes(String::from_utf8_lossy(&line).trim_end()))
+                } else {
+                    output.write_all(&line)?
+                }
+                (events, bytes) = (events + 1, bytes + line.len());
+                line.clear();
+            }
+        }
+        progress.show(format!("{events} events, {} MB", bytes >> 20));
+    }
+    progress.finish(format!("Exported {events} events."));
+    Ok(output.flush()?)
+}

@@ -1,0 +1,108 @@
+//! The commands that talk to a running relay through its API.
+
+mod api;
+mod events;
+mod fields;
+mod jobs;
+mod listen;
+mod resources;
+mod table;
+
+use clap::Subcommand;
+
+use self::{api::Api, resources::Resource};
+
+/// A command's own arguments, and how to reach the relay.
+#[derive(clap::Args)]
+pub struct With<T: clap::Args> {
+    #[command(flatten)]
+    arguments: T,
+    #[command(flatten)]
+    connection: api::Options,
+}
+
+#[derive(clap::Args)]
+pub struct Sub<T: Subcommand> {
+    #[command(subcommand)]
+    action: T,
+}
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// A destination's id
+    id: String,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Inbound URLs
+    Endpoints(With<Sub<resources::Action>>),
+    /// The apps that get events
+    Destinations(With<Sub<resources::Action>>),
+    /// Find, show and follow events
+    Events(With<Sub<events::Action>>),
+    /// Events on their way to a destination
+    Deliveries(With<Sub<resources::Action>>),
+    /// Requests that failed verification
+    Rejections(With<Sub<resources::Action>>),
+    /// What has gone wrong
+    Alerts(With<Sub<resources::Action>>),
+    /// Where alerts are sent
+    AlertChannels(With<Sub<resources::Action>>),
+    /// Replays, cancellations and erasures
+    Jobs(With<Sub<resources::Action>>),
+    /// Hold a destination's events
+    Pause(With<Destination>),
+    /// Send a destination's events again, those that waited first
+    Resume(With<Destination>),
+    /// Deliver stored events again
+    Replay(With<jobs::Replay>),
+    /// Cancel pending deliveries
+    Cancel(With<jobs::Cancel>),
+    /// Erase the bodies of events
+    Erase(With<jobs::Erase>),
+    /// Write events with their bodies and deliveries as JSON lines
+    Export(With<events::Export>),
+    /// Forward events to an app that has no public URL
+    Listen(With<listen::Options>),
+    /// For operators: accounts
+    Accounts(With<Sub<resources::Action>>),
+    /// For operators: plans
+    Plans(With<Sub<resources::Action>>),
+}
+
+impl<T: clap::Args> With<T> {
+    async fn run(self, run: impl AsyncFnOnce(&Api, T) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        run(&Api::new(self.connection)?, self.arguments).await
+    }
+}
+
+impl With<Sub<resources::Action>> {
+    async fn on(self, resource: &Resource) -> anyhow::Result<()> {
+        self.run(async |api, sub| resource.run(api, sub.action).await).await
+    }
+}
+
+impl Command {
+    pub(crate) async fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Endpoints(with) => with.on(&resources::ENDPOINTS).await,
+            Self::Destinations(with) => with.on(&resources::DESTINATIONS).await,
+            Self::Deliveries(with) => with.on(&resources::DELIVERIES).await,
+            Self::Rejections(with) => with.on(&resources::REJECTIONS).await,
+            Self::Alerts(with) => with.on(&resources::ALERTS).await,
+            Self::AlertChannels(with) => with.on(&resources::ALERT_CHANNELS).await,
+            Self::Jobs(with) => with.on(&resources::JOBS).await,
+            Self::Accounts(with) => with.on(&resources::ACCOUNTS).await,
+            Self::Plans(with) => with.on(&resources::PLANS).await,
+            Self::Events(with) => with.run(async |api, sub| events::run(api, sub.action).await).await,
+            Self::Pause(with) => with.run(async |api, it| resources::set_paused(api, &it.id, true).await).await,
+            Self::Resume(with) => with.run(async |api, it| resources::set_paused(api, &it.id, false).await).await,
+            Self::Replay(with) => with.run(async |api, job| jobs::run(api, "/v1/replays", &job).await).await,
+            Self::Cancel(with) => with.run(async |api, job| jobs::run(api, "/v1/cancellations", &job).await).await,
+            Self::Erase(with) => with.run(async |api, job| jobs::run(api, "/v1/erasures", &job).await).await,
+            Self::Export(with) => with.run(events::export).await,
+            Self::Listen(with) => with.run(listen::run).await,
+        }
+    }
+}
