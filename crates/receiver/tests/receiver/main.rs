@@ -1,0 +1,14 @@
+//! The kit against a real PostgreSQL and Redis.
+
+#![expect(clippy::unwrap_used, reason = "a helper that cannot go on should fail its test")]
+
+mod claims;
+mod every_pattern;
+mod guards;
+mod inbox;
+mod markers;
+mod outbox;
+mod requests;
+mod round_trips;
+mod verifying;
+mod world;
