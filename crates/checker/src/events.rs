@@ -40,7 +40,9 @@ pub(crate) struct Events {
     given: Option<Vec<u8>>,
     /// Null if the body is not JSON.
     model: Value,
+    /// The provider's id in the model, which each event replaces.
     event_id: Option<String>,
+    /// This and the next two are JSON pointers.
     resource: Option<String>,
     version: Option<String>,
     unique: Vec<String>,
@@ -98,8 +100,12 @@ impl Events {
             None => signer.sign(None, self.time)?.request.body,
         };
         let Ok(mut body) = serde_json::from_slice::<Value>(&bytes) else { return Ok(bytes) };
+        let number = fastrand::u64(NEW_NUMBERS);
         if let Some(id) = &self.event_id {
-            replace_all(&mut body, id, fastrand::u64(NEW_NUMBERS));
+            replace_all(&mut body, id, number);
+        } else if let Some(members) = body.as_object_mut() {
+            // Where a provider sends no id, a handler can tell events apart only by their bodies.
+            members.insert("hookstead_check".to_owned(), number.into());
         }
         let mut set = |pointer: Option<&String>, change: &dyn Fn(&Value) -> Value| {
             if let Some(value) = pointer.and_then(|pointer| body.pointer_mut(pointer)) {

@@ -49,7 +49,7 @@ impl Shop {
         let request = Request { method: "POST", url: "http://localhost/", headers: &headers, body };
         let key = self.verifier.key(&SECRET.parse().unwrap()).unwrap();
         match self.verifier.check(&request, [&key].into_iter(), Clock::default().now()) {
-            Verdict::Event(identity) => identity.id,
+            Verdict::Event(identity) => Some(identity.id.unwrap_or_else(|| body.to_vec())),
             _ => None,
         }
     }

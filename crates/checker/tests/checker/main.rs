@@ -113,6 +113,13 @@ async fn what_a_scheme_cannot_refuse_is_not_held_against_the_handler() {
 }
 
 #[actix_web::test]
+async fn events_from_a_provider_without_ids_differ_in_their_bodies() {
+    let handler = Handler::start(Some("meta"), Quirk::None);
+    let report = handler.check_with_only(&["--provider", "meta", "--count-command", &handler.count_command()]).await;
+    assert!(with_verdict(&report.unwrap(), Verdict::Passed).contains(&Check::SameResource));
+}
+
+#[actix_web::test]
 async fn a_mistake_in_the_options_is_an_error_and_no_verdict() {
     let handler = Handler::start(None, Quirk::None);
     let cases = [
