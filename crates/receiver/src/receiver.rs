@@ -3,7 +3,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use base64::{Engine, engine::general_purpose::STANDARD, engine::general_purpose::STANDARD_NO_PAD};
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use http::{HeaderMap, Request, Response};
 use sha2::Sha256;
@@ -83,15 +83,16 @@ impl Receiver {
             let is_as_sent = sent_bytes.is_none_or(|sent| sent == body.len());
             return Err(if is_as_sent { Refusal::BadSignature } else { Refusal::BodyAlreadyParsed });
         }
-        if SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().abs_diff(signed_at) > self.tolerance.as_secs()
-        {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        if now.abs_diff(signed_at) > self.tolerance.as_secs() {
             return Err(Refusal::Stale);
         }
         Ok(Event::relayed(&self.account, id, header("hookstead-event-type"), body))
     }
 
     fn is_signed(&self, signatures: &str, id: &str, timestamp: &str, body: &[u8]) -> bool {
-        let offered = || signatures.split(' ').filter_map(|entry| STANDARD.decode(entry.strip_prefix("v1,")?).ok());
+        let offered =
+            || signatures.split(' ').filter_map(|entry| BASE64_STANDARD.decode(entry.strip_prefix("v1,")?).ok());
         self.keys.iter().any(|key| {
             let expected = key.clone().chain_update(format!("{id}.{timestamp}.")).chain_update(body);
             offered().any(|signature| expected.clone().verify_slice(&signature).is_ok())
@@ -116,6 +117,6 @@ async fn handle<E: Display>(event: Event, handler: impl AsyncFnOnce(Event) -> Re
 
 fn key(secret: &str) -> Option<Key> {
     let encoded = secret.trim().trim_start_matches("whsec_").trim_end_matches('=');
-    let bytes = STANDARD_NO_PAD.decode(encoded).ok().filter(|bytes| bytes.len() >= LEAST_KEY_BYTES)?;
+    let bytes = BASE64_STANDARD_NO_PAD.decode(encoded).ok().filter(|bytes| bytes.len() >= LEAST_KEY_BYTES)?;
     Key::new_from_slice(&bytes).ok()
 }
