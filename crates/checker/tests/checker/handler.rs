@@ -138,8 +138,8 @@ impl Handler {
         let shop = web::Data::new(Shop { quirk, verifier, folder, seen: Mutex::default(), books: Mutex::default() });
         shop.publish("count", 0);
 
-        let shared = shop.clone();
-        let server = HttpServer::new(move || App::new().app_data(shared.clone()).default_service(web::to(handle)));
+        let served = shop.clone();
+        let server = HttpServer::new(move || App::new().app_data(served.clone()).default_service(web::to(handle)));
         let server = server.workers(1).disable_signals().bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/", server.addrs()[0]);
         rt::spawn(server.run());

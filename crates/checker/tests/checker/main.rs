@@ -1,6 +1,6 @@
 //! The checker against handlers that are right, and handlers that are wrong in one way each.
 
-#![expect(clippy::unwrap_used, reason = "a helper that cannot go on should fail its test")]
+#![expect(clippy::unwrap_used, reason = "set-up that cannot go on should fail its test")]
 
 mod handler;
 

@@ -1,6 +1,6 @@
 //! The kit against a real PostgreSQL and Redis.
 
-#![expect(clippy::unwrap_used, reason = "a helper that cannot go on should fail its test")]
+#![expect(clippy::unwrap_used, reason = "set-up that cannot go on should fail its test")]
 
 mod claims;
 mod every_pattern;
