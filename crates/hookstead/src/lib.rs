@@ -15,6 +15,8 @@ pub enum Command {
     Serve(Box<serve::Options>),
     /// Send a correctly signed sample event to an endpoint, or straight to a handler
     Send(commands::send::Options),
+    /// Test a webhook handler: do its effects happen once, whatever is sent to it?
+    Check(Box<checker::Options>),
     /// On the server: create an operator, or reset one who is locked out
     Operator(commands::operator::Options),
     /// On the server: seal all secrets under the first master key, while the relay runs
@@ -26,6 +28,7 @@ impl Command {
         match self {
             Self::Serve(options) => serve::run(*options).await,
             Self::Send(options) => commands::send::run(options).await,
+            Self::Check(options) => checker::run(*options).await,
             Self::Operator(options) => commands::operator::run(options).await,
             Self::Reseal(options) => commands::reseal::run(options).await,
         }
