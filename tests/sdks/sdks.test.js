@@ -115,7 +115,7 @@ const byPublicKey = {
       "x-signature-timestamp": `${at}`,
       "x-signature-ed25519": sign(null, Buffer.from(at + body), key).toString("hex"),
     }),
-    event: (id) => JSON.stringify({ id, type: 2, application_id: "1" }),
+    event: (id) => JSON.stringify({ id, type: 2, token: "t", version: 1, application_id: "1" }),
     handshake: JSON.stringify({ type: 1 }),
   },
   sendgrid: {

@@ -20,7 +20,10 @@ pub async fn observe<B: MessageBody>(request: ServiceRequest, next: Next<B>) -> 
     let (request, status) = (response.request(), response.status().as_u16());
     let is_routine = status < 300 && !request.path().starts_with("/v1/");
     if !is_routine || tracing::enabled!(tracing::Level::DEBUG) {
-        let (method, route) = (request.method().as_str(), request.match_pattern());
+        let (method, route) = (
+            request.method().as_str(),
+            if request.path().starts_with("/in/") { Some("/in/{token}".to_owned()) } else { request.match_pattern() },
+        );
         let duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
         span.in_scope(|| tracing::info!(method, route, status, duration_ms, "answered"));
     }

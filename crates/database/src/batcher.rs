@@ -12,7 +12,7 @@ use std::{sync::Arc, time::Duration};
 use sqlx::PgConnection;
 use tokio::{
     sync::{Mutex, mpsc, oneshot},
-    time::{sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 
 use crate::{Database, Link, error::no_answer, is_transient};
@@ -33,6 +33,10 @@ pub trait Statement: Send + Sync + 'static {
     const MAX_ITEMS: usize;
     /// How long a silent database is believed to be working on it.
     const PATIENCE: Duration;
+
+    /// While items come faster than they are served, statements start at least this far apart. Setting up a long
+    /// statement costs as much as dozens of its rows.
+    const GAP: Duration = Duration::ZERO;
 
     /// What the item adds to the statement or to its result, where that can be large.
     fn bytes(_item: &Self::Item) -> usize {
@@ -90,9 +94,13 @@ struct Worker<S> {
 impl<S: Statement> Worker<S> {
     async fn serve(mut self, waiting: Arc<Mutex<mpsc::UnboundedReceiver<Waiter<S>>>>) {
         while let Some(batch) = next_batch(&waiting).await {
+            let (started, is_busy) = (Instant::now(), batch.len() > 1 && batch.len() < S::MAX_ITEMS);
             let mut parts = vec![batch];
             while let Some(part) = parts.pop() {
                 parts.extend(self.answer_or_split(part).await.into_iter().flatten());
+            }
+            if is_busy && started.elapsed() < S::GAP {
+                sleep_until(started + S::GAP).await;
             }
         }
     }

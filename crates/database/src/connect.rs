@@ -10,7 +10,7 @@ use crate::{Link, error::no_answer};
 
 /// Shorter than the 3 s in which a sender is promised an answer.
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
-const POOL_SIZE: u32 = 8;
+const POOL_SIZE: u32 = 10;
 
 /// A statement runs on after its caller has gone, so the server needs limits of its own. And a 2xx promises a
 /// durable commit, whatever the server's default is.
@@ -36,7 +36,7 @@ const FOR_LINKS: &str = "
     SET enable_material = off;
 ";
 
-/// Where the database is. Requests to the API share a pool; each stream of traffic has a [`Link`] of its own, so
+/// Where the database is. The API and jobs share a pool; each stream of traffic has a [`Link`] of its own, so
 /// that neither can use up the other's connections.
 #[derive(Clone)]
 pub struct Database {

@@ -93,6 +93,7 @@ impl Statement for ReadRounds {
 
     const PURPOSE: &str = "read the queue";
     const MAX_ITEMS: usize = 128;
+    const GAP: Duration = Duration::from_millis(6);
     const PATIENCE: Duration = PATIENCE;
 
     async fn run(&self, db: &mut PgConnection, rounds: &[&Round]) -> sqlx::Result<Vec<Option<Reading>>> {
@@ -108,6 +109,7 @@ impl Statement for RecordOutcomes {
 
     const PURPOSE: &str = "record attempts";
     const MAX_ITEMS: usize = 1024;
+    const GAP: Duration = Duration::from_millis(20);
     const PATIENCE: Duration = PATIENCE;
 
     async fn run(&self, db: &mut PgConnection, batch: &[&Outcome]) -> sqlx::Result<Vec<()>> {

@@ -11,9 +11,9 @@ use crate::CONFIRMED_FOR;
 /// A lane reads its whole queue at least this often, whatever hints it gets.
 const POLL: Duration = Duration::from_secs(1);
 /// Between those, a round reads from this far behind the last one: rows commit a little after their due time.
-const LOOK_BACK: Span = Span::millis(500);
+const LOOK_BACK: Span = Span::millis(200);
 /// A round costs the same for one row as for a hundred, so a busy lane lets some gather.
-const GAP: Duration = Duration::from_millis(4);
+const GAP: Duration = Duration::from_millis(8);
 
 pub(crate) struct Rounds {
     is_wanted: bool,

@@ -45,3 +45,9 @@ impl Command {
         }
     }
 }
+
+/// Requests coming in have their own threads, and so has all else. Together they should not outnumber the cores, or
+/// they spend their time waking each other.
+pub fn threads_for_each_side() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2))
+}

@@ -9,16 +9,17 @@ use crate::{
     reply::{Denial, Success},
 };
 
-const PATH: &str = "/in/{token:.*}";
+/// A fixed prefix, since matching a pattern would cost each request a regular expression.
+const PREFIX: &str = "/in";
 
 /// Takes every method, since some providers use GET or PUT. Needs a `web::Data<Ingest>`.
 pub fn configure(config: &mut web::ServiceConfig) {
-    config.route(PATH, web::route().to(receive));
+    config.service(web::scope(PREFIX).default_service(web::to(receive)));
 }
 
 /// For a node without the ingest role. Some providers take a 404 as the end of the hook, and would not try again.
 pub fn configure_absent(config: &mut web::ServiceConfig) {
-    config.route(PATH, web::route().to(async || Denial::Unavailable.into_response()));
+    config.service(web::scope(PREFIX).default_service(web::to(async || Denial::Unavailable.into_response())));
 }
 
 async fn receive(ingest: web::Data<Ingest>, request: HttpRequest, payload: web::Payload) -> HttpResponse {
@@ -26,7 +27,7 @@ async fn receive(ingest: web::Data<Ingest>, request: HttpRequest, payload: web::
 }
 
 async fn read_and_take(ingest: &Ingest, request: &HttpRequest, payload: web::Payload) -> Result<Success, Denial> {
-    let token = hash_of_token(request.match_info().query("token").trim_end_matches('/')).ok_or(Denial::UnknownToken)?;
+    let token = hash_of_token(request.match_info().unprocessed().trim_matches('/')).ok_or(Denial::UnknownToken)?;
     let mut patience = Patience::new();
     let mut route = patience.wait(ingest.routes.find(token)).await??;
 

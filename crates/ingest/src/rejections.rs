@@ -18,7 +18,6 @@ use tenant_config::{
     Installation,
     endpoints::routes::{self, Route},
 };
-use tokio::time::sleep;
 
 use crate::{
     body::Reservation,
@@ -29,8 +28,6 @@ use crate::{
 /// For this long, an endpoint that was found at its cap sends no bodies to the database.
 const BELIEVED_FULL_FOR: Duration = Duration::from_secs(1);
 const MOST_FULL_ENDPOINTS: usize = 10_000;
-/// After each batch. It slows a flood to what real events do not notice, and a person does not notice it.
-const BATCH_PAUSE: Duration = Duration::from_millis(20);
 /// Only a stranger sends more, and headers do not count towards the endpoint's cap on bytes.
 const LARGEST_KEPT_HEAD: usize = 16 << 10;
 
@@ -102,6 +99,8 @@ impl Statement for File {
 
     const PURPOSE: &str = "keep rejections";
     const MAX_ITEMS: usize = 1024;
+    /// Slows a flood to what real events do not notice.
+    const GAP: Duration = Duration::from_millis(40);
     const PATIENCE: Duration = PATIENCE;
 
     fn bytes((rejection, _): &Self::Item) -> usize {
@@ -109,11 +108,7 @@ impl Statement for File {
     }
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Filing>> {
-        let filings = rejections::file(db, &items.iter().map(|(rejection, _)| rejection).collect::<Vec<_>>()).await?;
-        if items.len() > 1 {
-            sleep(BATCH_PAUSE).await;
-        }
-        Ok(filings)
+        rejections::file(db, &items.iter().map(|(rejection, _)| rejection).collect::<Vec<_>>()).await
     }
 }
 

@@ -68,6 +68,8 @@ impl Statement for Lookup {
 
     const PURPOSE: &str = "look up endpoints";
     const MAX_ITEMS: usize = 256;
+    /// Slows a flood of unknown tokens.
+    const GAP: Duration = Duration::from_millis(10);
     const PATIENCE: Duration = PATIENCE;
 
     async fn run(&self, db: &mut PgConnection, tokens: &[&TokenHash]) -> sqlx::Result<Vec<Self::Answer>> {

@@ -50,6 +50,7 @@ impl Statement for Admit {
 
     const PURPOSE: &str = "store events";
     const MAX_ITEMS: usize = 512;
+    const GAP: Duration = Duration::from_millis(3);
     const PATIENCE: Duration = PATIENCE;
 
     fn bytes((event, _): &Self::Item) -> usize {

@@ -9,14 +9,14 @@ use database::Database;
 use domain::{AccountScope, Clock, JobId, Page, Paging, Timestamp, words};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Connection, PgConnection};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 /// More at once would only slow each other, and everybody else's.
 pub const MOST_RUNNING_PER_ACCOUNT: i64 = 20;
 
-const IDLE_POLL: Duration = Duration::from_millis(250);
+const IDLE_POLL: Duration = Duration::from_millis(500);
 const STEP_LIMIT: Duration = Duration::from_secs(60);
 
 words! {
@@ -173,9 +173,9 @@ pub async fn end(
 
 /// Gives the running jobs of one kind a step each in turn, for ever.
 pub async fn run<R: Runner>(runner: R, database: Database, clock: Clock) {
-    let mut link = database.link();
     loop {
-        let stepped = link.run(STEP_LIMIT, async |db| run_once(&runner, db, &clock).await).await;
+        let step = async { run_once(&runner, &mut *database.pool().acquire().await?, &clock).await };
+        let stepped = timeout(STEP_LIMIT, step).await.unwrap_or(Err(sqlx::Error::PoolTimedOut));
         if !stepped.inspect_err(|error| tracing::debug!(%error, "could not step a job")).unwrap_or(false) {
             sleep(IDLE_POLL).await;
         }
@@ -195,8 +195,6 @@ async fn run_once<R: Runner>(runner: &R, db: &mut PgConnection, clock: &Clock) -
     let Some(job) = next.fetch_optional(&mut *tx).await? else { return tx.rollback().await.map(|()| false) };
     #[expect(clippy::disallowed_methods, reason = "the job that was claimed names its account")]
     let (scope, id) = (AccountScope::vouch_for(job.account_id.into()), job.id.into());
-    // A step's statements have optional filters, so the best index depends on the values.
-    sqlx::query!("SET LOCAL plan_cache_mode = force_custom_plan").execute(&mut *tx).await?;
     let progress = match serde_json::from_slice(&job.task) {
         Ok(task) => runner.step(&mut tx, Step { scope, task, created_at: job.created_at, cursor: job.cursor }).await,
         Err(error) => Err(sqlx::Error::Decode(error.into())),

@@ -73,13 +73,15 @@ async fn throughput(bytes: usize, accounts: usize, mut plan: serde_json::Value, 
     for _ in 0..accounts {
         paths.push(server.account("bench", json!({"url": sink.url})).await?.in_path);
     }
-    let (load, started) = (Load::new(&server.address, paths, bytes)?, Instant::now());
+    let (load, cpu, started) = (Load::new(&server.address, paths, bytes)?, server.cpu_time()?, Instant::now());
     let count = load.run(CONNECTIONS, None, LENGTH).await?.len();
     let accepted = per_second(count, started);
     sink.gets(count).await?;
-    let (delivered, kept) = (per_second(count, started), server.sql("SELECT count(*) FROM events").await?);
+    let (delivered, [ours, theirs]) =
+        (per_second(count, started), server.cpu_seconds_since(cpu)?.map(|it| it * 1e6 / count as f64));
+    let kept = server.sql("SELECT count(*) FROM events").await?;
     Ok(format!(
-        "{delivered} accepted and delivered ({accepted} accepted), {} B bodies, {kept} of {count} kept, {} MB",
+        "{delivered} accepted and delivered ({accepted} accepted), {} B bodies, {kept} of {count} kept, {} MB, CPU for each {ours:.0} µs and {theirs:.0} µs in PostgreSQL",
         load.body_bytes,
         server.peak_mb()?
     ))
@@ -222,7 +224,7 @@ async fn at_rest() -> Result<String> {
         sleep(Duration::from_secs(5)).await;
         let before = server.cpu_time()?;
         sleep(LENGTH).await;
-        shares.push(server.cpu_time()?.saturating_sub(before).as_secs_f64() / LENGTH.as_secs_f64());
+        shares.push(server.cpu_seconds_since(before)?.iter().sum::<f64>() / LENGTH.as_secs_f64());
     }
     Ok(format!(
         "{:.1}% of a core with PostgreSQL; a retention pass takes {:.2} s of CPU",

@@ -107,19 +107,25 @@ impl Server {
             / 1024)
     }
 
-    /// Of the server and of PostgreSQL's processes that are alive.
-    pub(crate) fn cpu_time(&self) -> anyhow::Result<Duration> {
-        let (mut processes, mut nanos) = (vec![self.child.id().to_string()], 0);
-        while let Some(id) = processes.pop() {
+    /// Of the server, and of those of PostgreSQL's processes that are alive.
+    pub(crate) fn cpu_time(&self) -> anyhow::Result<[Duration; 2]> {
+        let (mut processes, mut times) = (vec![(self.child.id().to_string(), 0)], [Duration::ZERO; 2]);
+        while let Some((id, side)) = processes.pop() {
             for task in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
                 let schedule = fs::read_to_string(task.path().join("schedstat")).unwrap_or_default();
-                nanos += schedule.split(' ').next().and_then(|on_cpu| on_cpu.parse::<u64>().ok()).unwrap_or(0);
+                times[side] += Duration::from_nanos(
+                    schedule.split(' ').next().and_then(|on_cpu| on_cpu.parse().ok()).unwrap_or(0),
+                );
             }
-            processes.extend(
-                String::from_utf8(Command::new("pgrep").args(["-P", &id]).output()?.stdout)?.lines().map(str::to_owned),
-            );
+            let children = String::from_utf8(Command::new("pgrep").args(["-P", &id]).output()?.stdout)?;
+            processes.extend(children.lines().map(|child| (child.to_owned(), 1)));
         }
-        Ok(Duration::from_nanos(nanos))
+        Ok(times)
+    }
+
+    pub(crate) fn cpu_seconds_since(&self, before: [Duration; 2]) -> anyhow::Result<[f64; 2]> {
+        let now = self.cpu_time()?;
+        Ok([0, 1].map(|side| now[side].saturating_sub(before[side]).as_secs_f64()))
     }
 }
 

@@ -42,10 +42,11 @@ const CHECKPOINT_LIMIT: Duration = Duration::from_millis(1500);
 const LONGEST_SOCKET_FOLDER: usize = 85;
 const LARGEST_LOG: u64 = 10 << 20;
 
-const SETTINGS: [&str; 11] = [
+const SETTINGS: [&str; 12] = [
     "listen_addresses=",
     "port=5432",
     "fsync=on",
+    "max_connections=200",
     "shared_buffers=256MB",
     "wal_buffers=16MB",
     "max_wal_size=2GB",

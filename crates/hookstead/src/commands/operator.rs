@@ -1,4 +1,4 @@
-use std::io;
+use std::{io, str::FromStr};
 
 use domain::{Clock, Email, Secret};
 use tenant_config::{
@@ -14,6 +14,7 @@ use crate::{storage, terminal::say};
 #[derive(clap::Args)]
 pub struct Options {
     /// Someone who exists becomes an operator, gets the new password, loses TOTP and is signed out everywhere
+    #[arg(value_parser = Email::from_str)]
     email: Email,
 
     /// Read the password from standard input, in place of making one and printing it

@@ -29,7 +29,7 @@ use super::{
     demo::Demo,
     options::{Options, Role},
 };
-use crate::{storage::Storage, terminal::say};
+use crate::{storage::Storage, terminal::say, threads_for_each_side};
 
 const BACKLOG: u32 = 4096;
 /// Longer than a load balancer's usual minute, so that the balancer is the one to close.
@@ -146,6 +146,7 @@ fn serve_http(
         })
     };
     let server = HttpServer::new(app)
+        .workers(threads_for_each_side())
         .tcp_nodelay(true)
         .keep_alive(KEEP_ALIVE)
         .client_request_timeout(HEAD_LIMIT)

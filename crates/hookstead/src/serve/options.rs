@@ -1,4 +1,4 @@
-use std::env;
+use std::{env, str::FromStr};
 
 use anyhow::ensure;
 use clap::{ValueEnum, builder::BoolishValueParser};
@@ -26,6 +26,7 @@ pub(super) enum LogFormat {
     Json,
 }
 
+// A type with `From<String>` names its parser, or clap would take that unchecked way in.
 #[derive(clap::Parser)]
 #[command(after_help = "Only from the environment:\n  \
     HOOKSTEAD_MASTER_KEY    Seals secrets: 32 bytes in base64. In a comma list the first seals and any opens\n  \
@@ -75,7 +76,7 @@ pub struct Options {
     pub(super) smtp_url: Option<Secret>,
 
     /// The sender of mail [default: hookstead@ and the public URL's host]
-    #[arg(long, env = "HOOKSTEAD_MAIL_FROM", value_name = "ADDRESS")]
+    #[arg(long, env = "HOOKSTEAD_MAIL_FROM", value_parser = <Email as FromStr>::from_str, value_name = "ADDRESS")]
     pub(super) mail_from: Option<Email>,
 
     /// Let anyone create an account
@@ -83,7 +84,7 @@ pub struct Options {
     pub(super) signup: bool,
 
     /// The plan for accounts that are made by sign-up
-    #[arg(long, env = "HOOKSTEAD_SIGNUP_PLAN", default_value = "starter", value_name = "NAME")]
+    #[arg(long, env = "HOOKSTEAD_SIGNUP_PLAN", default_value = "starter", value_parser = <PlanName as FromStr>::from_str, value_name = "NAME")]
     pub(super) signup_plan: PlanName,
 
     /// Make a sample account, endpoint and local receiver, and relay one event

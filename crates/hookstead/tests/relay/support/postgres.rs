@@ -6,6 +6,7 @@ use std::{
 
 use database::{DataDir, Embedded};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// All tests share one server. A static is never dropped, so a shell waits for this process to end and cleans up.
 static SERVER: LazyLock<(PathBuf, Child)> = LazyLock::new(|| {
@@ -25,10 +26,14 @@ static SERVER: LazyLock<(PathBuf, Child)> = LazyLock::new(|| {
     (folder.join("postgres"), janitor.spawn().unwrap())
 });
 
+/// However many tests run at once, their nodes must stay within the server's connections.
+static TURNS: Semaphore = Semaphore::const_new(4);
+
 /// An empty database.
 pub(crate) struct Db {
     pub(crate) name: String,
     pub(crate) url: String,
+    _turn: SemaphorePermit<'static>,
 }
 
 fn url_of(name: &str) -> String {
@@ -37,9 +42,10 @@ fn url_of(name: &str) -> String {
 
 impl Db {
     pub(crate) async fn create() -> Self {
-        let name = format!("test_{}", fastrand::u64(..));
-        Self { url: url_of("postgres"), name: String::new() }.execute(&format!("CREATE DATABASE {name}")).await;
-        Self { url: url_of(&name), name }
+        let (name, _turn) = (format!("test_{}", fastrand::u64(..)), TURNS.acquire().await.unwrap());
+        let server = Self { url: url_of("postgres"), name, _turn };
+        server.execute(&format!("CREATE DATABASE {}", server.name)).await;
+        Self { url: url_of(&server.name), ..server }
     }
 
     pub(crate) fn socket() -> PathBuf {
