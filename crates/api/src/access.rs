@@ -3,7 +3,7 @@
 use std::{
     future::{Ready, ready},
     net::IpAddr,
-    ops::Deref,
+    ops::{Deref, DerefMut},
     time::Duration,
 };
 
@@ -13,9 +13,9 @@ use actix_web::{
     http::{Method, header},
     web,
 };
-use domain::{AccountId, AccountScope, SessionId, Share, Timestamp};
+use domain::{AccountId, AccountScope, FairShare, SessionId, Share, Timestamp};
 use retention_policy::Policy;
-use sqlx::{Postgres, pool::PoolConnection};
+use sqlx::{PgConnection, Postgres, pool::PoolConnection};
 use tenant_config::{
     Installation,
     accounts::Account,
@@ -31,7 +31,35 @@ use crate::{
     error::{ApiError, Result},
 };
 
-pub(crate) type Connection = PoolConnection<Postgres>;
+/// A connection of the pool, with the account's turn at it if it is used for an account.
+pub(crate) struct Connection {
+    db: PoolConnection<Postgres>,
+    _turn: Option<Share>,
+}
+
+impl Deref for Connection {
+    type Target = PgConnection;
+
+    fn deref(&self) -> &PgConnection {
+        &self.db
+    }
+}
+
+impl DerefMut for Connection {
+    fn deref_mut(&mut self) -> &mut PgConnection {
+        &mut self.db
+    }
+}
+
+/// Waits until the account may have one more of something that all accounts share.
+pub(crate) async fn turn_at(shared: &FairShare, scope: AccountScope) -> Share {
+    loop {
+        match shared.try_take(scope.account_id(), scope.uuid(), 1) {
+            Some(turn) => return turn,
+            None => tokio::time::sleep(Duration::from_millis(5)).await,
+        }
+    }
+}
 
 /// Anyone, with or without a credential.
 pub(crate) struct Call {
@@ -94,7 +122,7 @@ impl Call {
     }
 
     pub(crate) async fn db(&self) -> Result<Connection> {
-        Ok(self.api.parts.database.pool().acquire().await?)
+        Ok(Connection { db: self.api.parts.database.pool().acquire().await?, _turn: None })
     }
 
     pub(crate) async fn begin(&self) -> Result<Change<'_>> {
@@ -103,7 +131,8 @@ impl Call {
 
     /// A connection for reading an account. If the reader is an operator, the account's audit log says so.
     pub(crate) async fn look_into(&self, scope: AccountScope) -> Result<Connection> {
-        let mut db = self.db().await?;
+        let _turn = Some(turn_at(&self.api.connections, scope).await);
+        let mut db = Connection { _turn, ..self.db().await? };
         if self.credential.is_operator() {
             let act = Act::new("account.viewed", self.request.path().chars().take(200).collect::<String>());
             audit::record(&mut db, Some(scope), &self.credential.actor(), self.address(), &act, self.now()).await?;
@@ -184,12 +213,7 @@ impl<const ROLE: u8> Tenant<ROLE> {
 
     /// Waits for a turn at reading megabytes of bodies.
     pub(crate) async fn heavy_turn(&self) -> Share {
-        loop {
-            match self.api.heavy_slots.try_take(self.account.id, self.scope.uuid(), 1) {
-                Some(turn) => return turn,
-                None => tokio::time::sleep(Duration::from_millis(10)).await,
-            }
-        }
+        turn_at(&self.api.heavy_slots, self.scope).await
     }
 
     /// For a request that needs more than its route does, such as a search in bodies.

@@ -4,7 +4,7 @@ use actix_web::{
     HttpResponse,
     http::{Method, StatusCode, header::ContentType},
 };
-use domain::{AccountScope, DestinationId, UserId};
+use domain::{AccountScope, DestinationId, Share, UserId};
 use serde::Serialize;
 use sqlx::{PgConnection, Postgres, Transaction};
 use tenant_config::{
@@ -14,7 +14,7 @@ use tenant_config::{
 };
 
 use crate::{
-    access::Call,
+    access::{Call, turn_at},
     error::{ApiError, Reply, Result},
     input::RawBody,
 };
@@ -26,6 +26,7 @@ const LONGEST_KEY: usize = 255;
 pub(crate) struct Change<'a> {
     call: &'a Call,
     tx: Transaction<'static, Postgres>,
+    turn: Option<Share>,
     claim: Option<Claim>,
     actor: Actor,
     /// Whose logs get the entry. With none, only operators see it.
@@ -50,8 +51,21 @@ impl<'a> Change<'a> {
 
     /// Ignores `Idempotency-Key`.
     pub(crate) async fn begin_unrepeatable(call: &'a Call, scope: Option<AccountScope>) -> Result<Self> {
+        let turn = match scope {
+            Some(scope) => Some(turn_at(&call.api.connections, scope).await),
+            None => None,
+        };
         let (tx, actor) = (call.api.parts.database.pool().begin().await?, call.credential.actor());
-        Ok(Self { call, tx, claim: None, actor, accounts: scope.into_iter().collect(), settles: false, wakes: None })
+        Ok(Self {
+            call,
+            tx,
+            turn,
+            claim: None,
+            actor,
+            accounts: scope.into_iter().collect(),
+            settles: false,
+            wakes: None,
+        })
     }
 
     /// For what a user does to their own credentials.
@@ -111,6 +125,7 @@ impl<'a> Change<'a> {
             claim.keep(&mut self.tx, call.installation(), idempotency::Reply { status: status.as_u16(), body }).await?;
         }
         self.tx.commit().await?;
+        drop(self.turn);
         call.api.parts.wakeups.hint(self.wakes);
         if self.settles {
             tokio::time::sleep(delivery::SETTLING_TIME).await;

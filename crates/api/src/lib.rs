@@ -58,6 +58,8 @@ pub struct Api {
     rates: RateLimiter,
     pull_rates: RateLimiter,
     outbound_slots: FairShare,
+    /// The pool's. One account gets at most about a third, however long its statements wait.
+    connections: FairShare,
     heavy_slots: FairShare,
     waiting_slots: FairShare,
 }
@@ -70,6 +72,7 @@ impl Api {
             rates: RateLimiter::default(),
             pull_rates: RateLimiter::default(),
             outbound_slots: FairShare::new(MOST_OUTBOUND_AT_ONCE),
+            connections: FairShare::new(Database::POOL_SIZE as usize - 1),
             heavy_slots: FairShare::new(MOST_HEAVY_AT_ONCE),
             waiting_slots: FairShare::new(MOST_WAITING_AT_ONCE),
             parts,

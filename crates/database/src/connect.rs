@@ -10,7 +10,6 @@ use crate::{Link, error::no_answer};
 
 /// Shorter than the 3 s in which a sender is promised an answer.
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
-const POOL_SIZE: u32 = 10;
 
 /// A statement runs on after its caller has gone, so the server needs limits of its own. And a 2xx promises a
 /// durable commit, whatever the server's default is.
@@ -45,11 +44,13 @@ pub struct Database {
 }
 
 impl Database {
+    pub const POOL_SIZE: u32 = 10;
+
     /// Connects to nothing yet.
     pub fn new(options: PgConnectOptions) -> Self {
         let options = options.application_name("hookstead").disable_statement_logging();
         let pool = PgPoolOptions::new()
-            .max_connections(POOL_SIZE)
+            .max_connections(Self::POOL_SIZE)
             .acquire_timeout(CONNECT_LIMIT)
             .after_connect(|db, _| Box::pin(configure(db, FOR_POOL)))
             // The pool's own check of a returned connection has no limit, so a stalled one would keep its place.

@@ -81,10 +81,13 @@ impl Courier<'_> {
         let password =
             if let Some(Auth::Basic { password, .. }) = &self.target.auth { password.as_ref() } else { None };
         let values = self.target.headers.iter().map(|(_, value)| value).chain(password).map(|value| value.expose());
-        let query = self.target.url.as_ref().and_then(|url| url.as_url().query());
-        let in_query = query.into_iter().flat_map(|query| query.split('&')).filter_map(|pair| pair.rsplit('=').next());
+        let url = self.target.url.as_ref().map(|url| url.as_url());
+        let as_sent = url.and_then(|url| url.query()).into_iter().flat_map(|query| query.split('&'));
+        let as_sent = as_sent.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
+        let decoded: Vec<_> = url.into_iter().flat_map(|url| url.query_pairs()).map(|(_, value)| value).collect();
         let secrets = values.chain(authorization).flat_map(|value| [Some(value), value.rsplit(' ').next()]).flatten();
-        for secret in secrets.chain(in_query).filter(|secret| secret.len() >= SHORTEST_SECRET) {
+        let secrets = secrets.chain(as_sent).chain(decoded.iter().map(AsRef::as_ref));
+        for secret in secrets.filter(|secret| secret.len() >= SHORTEST_SECRET) {
             let places: Vec<_> = memchr::memmem::find_iter(body, secret).collect();
             places.into_iter().for_each(|at| body[at..at + secret.len()].fill(b'*'));
         }

@@ -11,7 +11,10 @@ use store::{
     queue::{Reading, Round},
 };
 use tenant_config::destinations::targets::{State, Target};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::{
+    sync::Notify,
+    time::{Instant, sleep, sleep_until},
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -26,6 +29,8 @@ use crate::{
 
 /// How long a lane with nothing to do is kept, since a claim costs a write.
 const LINGER: Duration = Duration::from_secs(2);
+/// Moving to another node is not worth a longer pause than this, so a lane with a slow request stays.
+const YIELD_LIMIT: Duration = Duration::from_millis(500);
 const MEMORY_POLL: Duration = Duration::from_millis(10);
 const FAILURE_PAUSE: Duration = Duration::from_secs(1);
 /// A receiver that fails now and then changes its health more often than is worth a write.
@@ -56,6 +61,8 @@ pub(crate) struct Lane {
     reported: (bool, Instant),
     booking: Option<Booking>,
     last_busy: Instant,
+    /// Until then it starts nothing, and leaves if its requests have all ended.
+    yields_until: Instant,
     is_leaving: bool,
 }
 
@@ -76,12 +83,14 @@ impl Lane {
             memory,
             booking: None,
             last_busy: now,
+            yields_until: now,
             is_leaving: false,
         }
     }
 
     /// Runs until there has been nothing to do for a while, or it is asked to leave and has finished its requests.
-    pub(crate) async fn run(mut self, leave: CancellationToken) {
+    /// Says whether it left for another node.
+    pub(crate) async fn run(mut self, leave: CancellationToken, please_yield: Arc<Notify>) -> bool {
         let mut has_failed = false;
         let mut leave = std::pin::pin!(leave.cancelled());
         loop {
@@ -94,6 +103,7 @@ impl Lane {
                 () = &mut leave, if !self.is_leaving => { self.is_leaving = true; None }
                 Some(step) = self.steps.next() => Some(step),
                 () = self.alarm.rung(), if !self.rounds.is_wanted() => { self.rounds.want(); self.last_busy = Instant::now(); None }
+                () = please_yield.notified() => { self.yields_until = Instant::now() + YIELD_LIMIT; None }
                 () = sleep_until(wake_at) => None,
             };
             while let Some(step) = ended {
@@ -107,8 +117,10 @@ impl Lane {
         if has_failed {
             sleep(FAILURE_PAUSE).await;
         }
+        let has_yielded = Instant::now() < self.yields_until;
         // If this fails the lane still names our lease, and the scheduler claims it again.
         let _ = self.node.releases.submit(self.release()).await;
+        has_yielded
     }
 
     fn release(&self) -> Release {
@@ -146,8 +158,12 @@ impl Lane {
         }
         let is_idle = self.steps.is_empty() && self.next_chore.is_none() && !self.rounds.is_wanted();
         self.is_leaving |= is_idle && now >= self.last_busy + LINGER;
+        self.is_leaving |= self.steps.is_empty() && now < self.yields_until;
         if self.is_leaving {
             return now + LINGER;
+        }
+        if now < self.yields_until {
+            return self.yields_until;
         }
         let next_request = self.start_requests(now);
         let next_question = if self.is_asking { None } else { self.start_chore_or_round(now) };

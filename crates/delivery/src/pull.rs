@@ -36,6 +36,8 @@ use crate::{
 /// A pull ends after this many bytes of bodies, or after its first if that is larger.
 const BYTES_PER_PULL: i32 = 8 << 20;
 
+const ROWS_TO_LOOK_PAST: usize = 1000;
+
 /// Names one lease of one delivery.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Receipt(DeliveryId, i32);
@@ -98,6 +100,8 @@ impl<'a> Puller<'a> {
         may_take: impl Fn() -> bool,
     ) -> Result<Option<Vec<Pulled>>> {
         let (now, wanted) = (self.installation.clock.now(), if self.target.state == State::Running { most } else { 0 });
+        // Rows behind a key's head are parked as they are read, and must not use up what is wanted.
+        let wanted = if wanted > 0 && self.target.settings.ordering.is_some() { ROWS_TO_LOOK_PAST } else { wanted };
         let round = Round { tenure: self.tenure, wanted: [wanted; 3], known: Vec::new(), due_since: None };
         let reading = queue::read(db, &[&round], now).await?.pop().flatten();
         let Some(mut reading) = reading.filter(|it| it.config_version == self.target.config_version) else {

@@ -12,6 +12,7 @@ use store::{
     leases::{self, LeaseId},
 };
 use tokio::{
+    sync::Notify,
     task::{self, JoinSet},
     time::{Instant, sleep, timeout, timeout_at},
 };
@@ -57,7 +58,7 @@ struct LeaseLost;
 struct Running {
     destination_id: DestinationId,
     since: Instant,
-    leave: CancellationToken,
+    please_yield: Arc<Notify>,
 }
 
 struct Holder {
@@ -66,7 +67,7 @@ struct Holder {
     lease: LeaseId,
     /// When the last renewal was asked for, which is no later than when the database made it.
     renewed_at: Instant,
-    tasks: JoinSet<()>,
+    tasks: JoinSet<bool>,
     running: HashMap<task::Id, Running>,
     /// Lanes that were handed back for another node, and until when they are left to it.
     abstaining: HashMap<DestinationId, Instant>,
@@ -130,8 +131,8 @@ impl Holder {
     fn reap(&mut self) {
         let now = Instant::now();
         while let Some(ended) = self.tasks.try_join_next_with_id() {
-            let task = ended.map_or_else(|panic| panic.id(), |(task, ())| task);
-            if let Some(lane) = self.running.remove(&task).filter(|lane| lane.leave.is_cancelled()) {
+            let (task, has_yielded) = ended.unwrap_or_else(|panic| (panic.id(), false));
+            if let Some(lane) = self.running.remove(&task).filter(|_| has_yielded) {
                 self.abstaining.insert(lane.destination_id, now + ABSTENTION);
             }
         }
@@ -160,8 +161,8 @@ impl Holder {
 
     /// Hands back the lanes past its share of those that have been busy for a while. Short work is not worth moving.
     fn shed(&self, fair_share: usize, busy_since: Instant) {
-        let busy = self.running.values().filter(|lane| lane.since < busy_since && !lane.leave.is_cancelled());
-        busy.skip(fair_share.max(1)).for_each(|lane| lane.leave.cancel());
+        let busy = self.running.values().filter(|lane| lane.since < busy_since);
+        busy.skip(fair_share.max(1)).for_each(|lane| lane.please_yield.notify_one());
     }
 
     async fn claim(&mut self, link: &mut Link) -> sqlx::Result<usize> {
@@ -172,12 +173,16 @@ impl Holder {
         let tenures = link.run(STATEMENT_LIMIT, async |db| lanes::claim(db, lease, &except, limit, now).await).await?;
         let claimed = tenures.len();
         for (tenure, memory) in tenures {
-            let leave = self.stop.child_token();
+            let please_yield = Arc::new(Notify::new());
             let task = self
                 .tasks
-                .spawn(Lane::new(self.node.clone(), tenure, Memory::from_column(memory)).run(leave.clone()))
+                .spawn(
+                    Lane::new(self.node.clone(), tenure, Memory::from_column(memory))
+                        .run(self.stop.child_token(), please_yield.clone()),
+                )
                 .id();
-            self.running.insert(task, Running { destination_id: tenure.destination_id, since: Instant::now(), leave });
+            self.running
+                .insert(task, Running { destination_id: tenure.destination_id, since: Instant::now(), please_yield });
         }
         Ok(claimed)
     }

@@ -11,7 +11,13 @@ fn main() -> ExitCode {
         .worker_threads(hookstead::threads_for_each_side())
         .enable_all()
         .build();
-    match runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(command.run())) {
+    let run = |runtime: tokio::runtime::Runtime| {
+        let result = runtime.block_on(command.run());
+        // Dropping it would wait for a DNS lookup or a search that nobody needs any more.
+        runtime.shutdown_background();
+        result
+    };
+    match runtime.map_err(anyhow::Error::from).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             format!("error: {error:#}").lines().for_each(|line| eprintln!("{}", hookstead::harmless(line)));

@@ -139,6 +139,10 @@ pub async fn retry(
     now: Timestamp,
 ) -> sqlx::Result<()> {
     let (account, id) = (scope.uuid(), delivery.id.uuid());
+    // First, so that the next statement sees the end of a head that has just unparked this row.
+    sqlx::query!("SELECT id FROM queue WHERE account_id = $1 AND id = $2 FOR NO KEY UPDATE", account, id)
+        .fetch_optional(&mut *db)
+        .await?;
     sqlx::query!(
         "
         UPDATE queue SET trigger = 'retry', due_at = $3, leased_at = NULL, generation = generation + 1, version = NULL,
@@ -154,7 +158,6 @@ pub async fn retry(
     )
     .execute(&mut *db)
     .await?;
-    // A statement of its own, to see a delivery that ended while the one above waited for its row.
     sqlx::query!(
         "
         WITH reopened AS (DELETE FROM deliveries WHERE account_id = $1 AND id = $2 RETURNING *)

@@ -10,7 +10,7 @@ use crate::{
     deliveries::Reason,
     queue,
     search::Finding,
-    selection::{BYTES_PER_STRETCH, Selection, off_the_runtime},
+    selection::{BYTES_PER_STRETCH, Selection},
 };
 
 /// Says how many had not been erased before. Must run in a transaction.
@@ -87,16 +87,20 @@ pub async fn next_rejections(
         BYTES_PER_STRETCH,
     );
     let rows = rows.fetch_all(db).await?;
-    off_the_runtime(move || {
-        let mut stretch = RejectionStretch { cursor: rows.last().map(|row| row.id), ..RejectionStretch::default() };
-        for row in rows {
-            match q.as_ref().map_or(Finding::Found, |text| text.look_in(&Headers::default(), &row.body)) {
-                Finding::Found => stretch.found.push(row.id.into()),
-                Finding::Undecodable => stretch.undecodable.push(row.id.into()),
-                Finding::Absent => {}
-            }
+    let (ids, bodies): (Vec<_>, Vec<_>) =
+        rows.into_iter().map(|row| (row.id, (Headers::default(), row.body.into()))).unzip();
+    let findings = match q {
+        Some(text) => text.look_in_each(bodies).await?,
+        None => vec![Finding::Found; ids.len()],
+    };
+    let mut stretch = RejectionStretch::default();
+    for (id, finding) in ids.into_iter().zip(findings) {
+        stretch.cursor = Some(id);
+        match finding {
+            Finding::Found => stretch.found.push(id.into()),
+            Finding::Undecodable => stretch.undecodable.push(id.into()),
+            Finding::Absent => {}
         }
-        stretch
-    })
-    .await
+    }
+    Ok(stretch)
 }

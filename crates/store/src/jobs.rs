@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use database::Database;
-use domain::{AccountScope, Clock, JobId, Page, Paging, Timestamp, words};
+use domain::{AccountScope, Clock, JobId, Page, Paging, Span, Timestamp, words};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Connection, PgConnection};
 use tokio::time::{sleep, timeout};
@@ -17,6 +17,7 @@ use uuid::Uuid;
 pub const MOST_RUNNING_PER_ACCOUNT: i64 = 20;
 
 const IDLE_POLL: Duration = Duration::from_millis(500);
+const RETRY_PAUSE: Span = Span::seconds(5);
 const STEP_LIMIT: Duration = Duration::from_secs(60);
 
 words! {
@@ -174,15 +175,33 @@ pub async fn end(
 /// Gives the running jobs of one kind a step each in turn, for ever.
 pub async fn run<R: Runner>(runner: R, database: Database, clock: Clock) {
     loop {
-        let step = async { run_once(&runner, &mut *database.pool().acquire().await?, &clock).await };
+        let mut claimed = None;
+        let step = async { run_once(&runner, &mut *database.pool().acquire().await?, &clock, &mut claimed).await };
         let stepped = timeout(STEP_LIMIT, step).await.unwrap_or(Err(sqlx::Error::PoolTimedOut));
-        if !stepped.inspect_err(|error| tracing::debug!(%error, "could not step a job")).unwrap_or(false) {
+        if let (Err(error), Some((scope, id))) = (&stepped, claimed) {
+            tracing::warn!(%error, job = %id, "a job's step did not finish; it will be tried again");
+            let _ = timeout(STEP_LIMIT, put_off(&database, scope, id, clock.now() + RETRY_PAUSE)).await;
+        }
+        if !stepped.unwrap_or(false) {
             sleep(IDLE_POLL).await;
         }
     }
 }
 
-async fn run_once<R: Runner>(runner: &R, db: &mut PgConnection, clock: &Clock) -> sqlx::Result<bool> {
+/// Or a job whose step keeps failing would keep its place at the front.
+async fn put_off(database: &Database, scope: AccountScope, id: JobId, until: Timestamp) -> sqlx::Result<()> {
+    sqlx::query!("UPDATE jobs SET next_step_at = $3 WHERE account_id = $1 AND id = $2", scope.uuid(), id.uuid(), until)
+        .execute(database.pool())
+        .await
+        .map(drop)
+}
+
+async fn run_once<R: Runner>(
+    runner: &R,
+    db: &mut PgConnection,
+    clock: &Clock,
+    claimed: &mut Option<(AccountScope, JobId)>,
+) -> sqlx::Result<bool> {
     let mut tx = db.begin().await?;
     let next = sqlx::query!(
         r#"
@@ -195,6 +214,7 @@ async fn run_once<R: Runner>(runner: &R, db: &mut PgConnection, clock: &Clock) -
     let Some(job) = next.fetch_optional(&mut *tx).await? else { return tx.rollback().await.map(|()| false) };
     #[expect(clippy::disallowed_methods, reason = "the job that was claimed names its account")]
     let (scope, id) = (AccountScope::vouch_for(job.account_id.into()), job.id.into());
+    *claimed = Some((scope, id));
     let progress = match serde_json::from_slice(&job.task) {
         Ok(task) => runner.step(&mut tx, Step { scope, task, created_at: job.created_at, cursor: job.cursor }).await,
         Err(error) => Err(sqlx::Error::Decode(error.into())),

@@ -1,13 +1,21 @@
 //! Finds text in a body as a person would read it: in any case, and under gzip, form encoding and JSON's escapes.
 
-use std::{borrow::Cow, fmt, io::Read, str::FromStr};
+use std::{
+    borrow::Cow,
+    fmt,
+    io::Read,
+    str::FromStr,
+    time::{Duration, Instant},
+};
 
+use bytes::Bytes;
 use domain::{Headers, Invalid, as_text, text};
 use flate2::read::MultiGzDecoder;
 use percent_encoding::percent_decode;
 
+const TIME_FOR_A_STRETCH: Duration = Duration::from_millis(250);
 const MOST_BYTES: usize = 500;
-const LARGEST_UNZIPPED: u64 = 64 << 20;
+const LARGEST_UNZIPPED: u64 = 32 << 20;
 /// JSON in a form field, or JSON in a JSON string, is two deep. Each layer triples the work.
 const MOST_LAYERS: usize = 2;
 
@@ -24,7 +32,21 @@ pub(crate) enum Finding {
 }
 
 impl SearchText {
-    pub(crate) fn look_in(&self, headers: &Headers, body: &[u8]) -> Finding {
+    /// Looks in one body after another, and stops early once that has taken long: a small body can unzip to a
+    /// large one. It runs off the runtime, so that it holds up no request.
+    pub(crate) async fn look_in_each(self, bodies: Vec<(Headers, Bytes)>) -> sqlx::Result<Vec<Finding>> {
+        let search = move || {
+            let started = Instant::now();
+            let in_time = bodies
+                .iter()
+                .enumerate()
+                .take_while(|(index, _)| *index == 0 || started.elapsed() < TIME_FOR_A_STRETCH);
+            in_time.map(|(_, (headers, body))| self.look_in(headers, body)).collect()
+        };
+        tokio::task::spawn_blocking(search).await.map_err(|_| sqlx::Error::WorkerCrashed)
+    }
+
+    fn look_in(&self, headers: &Headers, body: &[u8]) -> Finding {
         let is_coded =
             headers.iter().any(|(name, value)| name == "content-encoding" && !value.eq_ignore_ascii_case(b"identity"));
         let mut unzipped = Vec::new();
@@ -121,6 +143,15 @@ mod tests {
     use flate2::{Compression, read::GzEncoder};
 
     use super::*;
+
+    #[tokio::test]
+    async fn bodies_that_unzip_to_much_cut_a_stretch_short() {
+        let mut zipped = Vec::new();
+        GzEncoder::new(&[b'%'; 1 << 20][..], Compression::fast()).read_to_end(&mut zipped).unwrap();
+        let bodies = vec![(Headers::default(), Bytes::from(zipped)); 100_000];
+        let findings = "needle".parse::<SearchText>().unwrap().look_in_each(bodies).await.unwrap();
+        assert!((1..100_000).contains(&findings.len()));
+    }
 
     #[test]
     fn text_is_found_however_it_is_encoded() {

@@ -159,19 +159,16 @@ impl Selection {
         stretch.cursor = stretch.cursor.filter(|_| is_cut_short);
         if let Some(text) = self.q.clone() {
             let payloads = payloads::load(db, &column(&stretch.found, |(id, _)| (scope, *id))).await?;
-            let look = move |payload: Option<payloads::Payload>| {
-                payload.map_or(Finding::Absent, |it| text.look_in(&it.headers, &it.body))
-            };
-            let findings: Vec<_> = off_the_runtime(move || payloads.into_iter().map(look).collect()).await?;
+            let bodies =
+                payloads.into_iter().map(|payload| payload.map(|it| (it.headers, it.body)).unwrap_or_default());
+            let findings = text.look_in_each(bodies.collect()).await?;
+            if findings.len() < stretch.found.len() {
+                stretch.cursor = Some(stretch.found[findings.len() - 1].0.uuid());
+            }
             stretch.undecodable = findings.iter().filter(|&&finding| finding == Finding::Undecodable).count();
             let mut findings = findings.into_iter();
             stretch.found.retain(|_| findings.next() == Some(Finding::Found));
         }
         Ok(stretch)
     }
-}
-
-/// Searching megabytes takes long enough to hold up the requests that share the thread.
-pub(crate) async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> sqlx::Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| sqlx::Error::WorkerCrashed)
 }

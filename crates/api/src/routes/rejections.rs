@@ -6,11 +6,11 @@ use store::{
     jobs::Job,
     rejections::{self, Rejection},
 };
-use tenant_config::{audit::Act, endpoints};
+use tenant_config::{accounts, audit::Act, endpoints};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::jobs;
+use super::{jobs, selections};
 use crate::{
     access::{Developer, Viewer},
     error::{ApiError, Reply},
@@ -84,6 +84,9 @@ async fn show(tenant: Viewer, Id(id): Id<RejectionId>) -> Reply {
 async fn clear(tenant: Developer, Query(OfEndpoint { endpoint_id }): Query<OfEndpoint>) -> Reply {
     let mut change = tenant.begin().await?;
     endpoints::must_have_existed(&mut change, tenant.scope, endpoint_id).await?;
+    if accounts::hold_still(&mut change, tenant.scope).await?.legal_hold {
+        return Err(selections::held());
+    }
     rejections::clear(&mut change, tenant.scope, endpoint_id).await?;
     change.no_content(Act::new("rejections.deleted", endpoint_id)).await
 }

@@ -63,6 +63,10 @@ struct NewErasure {
     dry_run: bool,
 }
 
+pub(super) fn held() -> ApiError {
+    ApiError::new(409, "legal_hold", "The account is under a legal hold, so nothing can be erased. Ask the operator.")
+}
+
 /// Each id must be the account's own, and searching bodies is a way of reading them.
 pub(super) async fn check<const ROLE: u8>(
     db: &mut PgConnection,
@@ -134,11 +138,7 @@ async fn erase(tenant: Admin, Body(NewErasure { select, dry_run }): Body<NewEras
         return Err(ApiError::invalid("select", "must say which events; to erase all, give an `until`"));
     }
     if tenant.account.legal_hold && !dry_run {
-        return Err(ApiError::new(
-            409,
-            "legal_hold",
-            "The account is under a legal hold, so nothing can be erased. Ask the operator.",
-        ));
+        return Err(held());
     }
     let task = Erasure { select, dry_run };
     start(&tenant, "erasure.started", &task, (&task.select, None)).await

@@ -196,3 +196,19 @@ async fn retries_and_replays_do_not_push_out_first_attempts() {
     account.patch(&destination.path, json!({"paused": false})).await.expect(200);
     assert_eq!(app.gets(15).await[..15].iter().filter(|it| it.header("hookstead-trigger") == Some("first")).count(), 5);
 }
+
+#[tokio::test]
+async fn an_account_whose_changes_wait_leaves_the_api_to_the_others() {
+    let relay = Relay::start().await;
+    let (stuck, other, mut blocker) = (relay.account().await, relay.account().await, relay.db.connect().await);
+    let lock = format!("BEGIN; SELECT FROM accounts WHERE id = '{}' FOR NO KEY UPDATE", &stuck.id[5..]);
+    sqlx::raw_sql(sqlx::AssertSqlSafe(lock)).execute(&mut blocker).await.unwrap();
+    let changes = join_all((0..30).map(|_| stuck.post("/v1/endpoints", json!({"name": "x", "provider": "none"}))));
+    tokio::join!(changes, async {
+        relay.db.someone_waits().await;
+        for _ in 0..10 {
+            other.read("/v1/endpoints").await;
+        }
+        drop(blocker);
+    });
+}

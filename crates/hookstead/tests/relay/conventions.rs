@@ -155,8 +155,7 @@ async fn a_repeat_while_the_first_is_in_flight_is_a_409() {
     let mut blocker = relay.db.connect().await;
     sqlx::raw_sql("BEGIN; SELECT FROM accounts FOR UPDATE").execute(&mut blocker).await.unwrap();
     let (first, second) = tokio::join!(create(), async {
-        let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        until("the first to wait", async || relay.db.count(waiting).await > 0).await;
+        relay.db.someone_waits().await;
         let second = create().await;
         drop(blocker);
         second

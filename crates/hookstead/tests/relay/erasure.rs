@@ -38,6 +38,7 @@ async fn an_erasure_removes_every_mention_keeps_the_keys_and_leaves_a_receipt() 
         async |held| relay.operator().patch(&account.admin_path(), json!({"legal_hold": held})).await.expect(200);
     hold(true).await;
     assert_eq!(account.post("/v1/erasures", erasure(false)).await.expect(409)["code"], "legal_hold");
+    account.delete(&format!("/v1/rejections?endpoint_id={}", endpoint.id)).await.expect(409);
     hold(false).await;
     for (dry_run, processed) in [(true, 0), (false, 2)] {
         assert_eq!(relay.db.tables_holding("arker").await, ["attempts", "events", "rejections"]);

@@ -61,6 +61,16 @@ async fn pullers_on_two_nodes_never_share_an_event_and_keep_to_their_limit_and_t
         batches.iter().flatten().map(|it| it["headers"]["webhook-id"].to_string()).collect();
     assert!(batches.iter().all(|batch| batch.len() <= 5) && batches.concat().len() == 50 && ids.len() == 50);
 
+    let keyed = pull_destination(&account, json!({"ordering": {"key": "/key"}})).await;
+    join_all((0..40).map(|_| endpoint.post(r#"{"key":1}"#))).await;
+    let free = endpoint.post(r#"{"key":2}"#).await.event("accepted");
+    pull(&keyed, json!({"max": 1})).await;
+    assert_eq!(
+        pull(&keyed, json!({"max": 1})).await[0]["headers"]["webhook-id"],
+        free,
+        "a stuck key blocks only itself"
+    );
+
     for event in [first, second] {
         let pulled = pull(&ordered, json!({"wait": "10s"})).await;
         assert_eq!((pulled.len(), &pulled[0]["headers"]["webhook-id"]), (1, &json!(event)));

@@ -56,6 +56,12 @@ async fn replaying_what_failed_spares_the_destinations_that_had_it() {
     account.job("/v1/replays", json!({"select": {"delivery_status": "failed"}})).await;
     account.drained().await;
     assert_eq!((healthy.count(), mended.count()), (1, 2));
+
+    let elsewhere = json!({"endpoint_ids": [account.endpoint().await.id]});
+    for destination in account.list("/v1/destinations").await {
+        account.patch(&format!("/v1/destinations/{}", text(&destination["id"])), elsewhere.clone()).await.expect(200);
+    }
+    assert_eq!(account.job("/v1/replays", json!({"select": {}})).await["processed"], 0);
 }
 
 /// Stores old events with no deliveries. The first has the body `needle`.

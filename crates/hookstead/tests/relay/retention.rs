@@ -185,8 +185,7 @@ async fn a_replay_an_upgrade_or_a_hold_that_commits_while_the_sweeper_waits_wins
         let begin = format!("BEGIN; {}", change.replace("$account", &format!("'{}'", &account.id[5..])));
         sqlx::raw_sql(sqlx::AssertSqlSafe(begin)).execute(&mut racer).await.unwrap();
         clock.advance(Span::days(8));
-        let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        until("the sweeper to wait", async || relay.db.count(waiting).await > 0).await;
+        relay.db.someone_waits().await;
         sqlx::raw_sql("COMMIT").execute(&mut racer).await.unwrap();
         swept(&relay.db).await;
         assert!(is_stored(&account, &event).await, "{change}");

@@ -129,7 +129,8 @@ async fn an_older_version_is_skipped() {
 async fn credentials_are_sent_sealed_and_never_shown_even_when_the_app_quotes_them() {
     let relay = Relay::start().await;
     let quoting = Receiver::behaving(|request, _| {
-        let quoted = format!("{:?} {:?}", request.header("authorization"), request.header("x-api-key"));
+        let quoted =
+            format!("{:?} {:?} {}", request.header("authorization"), request.header("x-api-key"), request.target);
         Answer::Raw(format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{quoted}", quoted.len()).into())
     })
     .await;
@@ -138,11 +139,16 @@ async fn credentials_are_sent_sealed_and_never_shown_even_when_the_app_quotes_th
         (json!({"type": "bearer", "token": "marker2"}), "Bearer marker2"),
     ] {
         let account = relay.account().await;
-        let destination =
-            account.destination_with(&quoting.url, json!({"auth": auth, "headers": {"X-Api-Key": "marker3"}})).await;
+        let destination = account
+            .destination_with(
+                &format!("{}?key=hidden%2F==", quoting.url),
+                json!({"auth": auth, "headers": {"X-Api-Key": "marker3"}}),
+            )
+            .await;
         let delivery = account.delivery_becomes(&account.endpoint().await.publish().await, "delivered").await;
         let request = quoting.requests().pop().unwrap();
         assert_eq!((request.header("authorization"), request.header("x-api-key")), (Some(expected), Some("marker3")));
+        assert!(!account.attempts(&delivery).await[0].to_string().contains("hidden"));
         let shown = format!("{} {}", account.attempts(&delivery).await[0], account.read(&destination.path).await);
         assert!(!shown.contains("marker") && !shown.contains("bWU6") && shown.contains("*******"), "{shown}");
         for headers in [
@@ -201,4 +207,43 @@ async fn an_oauth2_token_is_kept_until_it_expires_or_is_refused() {
     clock.advance(Span::hours(1));
     let delivery = account.attempted(&endpoint.publish().await, 1).await;
     assert_eq!(account.attempts(&delivery).await[0]["error"], "token_request_failed");
+}
+
+#[tokio::test]
+async fn a_version_is_not_compared_with_one_from_another_field() {
+    let relay = Relay::start().await;
+    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    let (destination, endpoint) = (account.destination(&app).await, account.endpoint().await);
+    for (field, version) in [("created", 1_700_000_000), ("revision", 2)] {
+        account
+            .patch(&destination.path, json!({"ordering": {"key": "/id", "version": format!("/{field}")}}))
+            .await
+            .expect(200);
+        account
+            .delivery_becomes(
+                &endpoint.post(json!({"id": 1, field: version}).to_string()).await.event("accepted"),
+                "delivered",
+            )
+            .await;
+    }
+}
+
+#[tokio::test]
+async fn a_retry_that_races_the_end_of_its_keys_head_strands_nothing() {
+    let relay = Relay::start().await;
+    let (account, app) = (relay.account().await, Receiver::answering(&[500, 200]).await);
+    account.destination_with(&app.url, json!({"ordering": {}, "retry_schedule": ["1h"]})).await;
+    let endpoint = account.endpoint().await;
+    let events = [endpoint.publish().await, endpoint.publish().await, endpoint.publish().await];
+    account.attempted(&events[0], 1).await;
+    until("the followers to be parked", async || relay.db.count("queue WHERE due_at IS NULL").await == 2).await;
+
+    let (second, mut ender) = (account.delivery_becomes(&events[1], "pending").await, relay.db.connect().await);
+    sqlx::raw_sql("BEGIN; DELETE FROM queue WHERE due_at IS NOT NULL").execute(&mut ender).await.unwrap();
+    let path = format!("/v1/deliveries/{}/retry", text(&second["id"]));
+    tokio::join!(account.post(&path, json!({})), async {
+        relay.db.someone_waits().await;
+        sqlx::raw_sql("COMMIT").execute(&mut ender).await.unwrap();
+    });
+    app.gets_all(&events).await;
 }

@@ -16,6 +16,7 @@ pub struct Ordering {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Place {
+    /// With the pointers in it, so that a version is never compared with one that was read elsewhere in the body.
     pub key: Vec<u8>,
     /// A decimal number.
     pub version: Option<String>,
@@ -27,6 +28,7 @@ impl Ordering {
             json::Value::document(body).find_each(self.key.iter().chain(&self.version).map(|it| it.0.as_str()));
         let key = if self.key.is_some() { found.next()??.content()?.into_owned() } else { Vec::new() };
         let version = found.next().flatten().and_then(|version| Magnitude::read(&version.text()?));
-        Some(Place { key, version: version.map(|version| version.to_string()) })
+        let [key_at, version_at] = [&self.key, &self.version].map(|it| it.as_ref().map_or("", |it| &it.0).as_bytes());
+        Some(Place { key: [key_at, version_at, &key].join(&0), version: version.map(|version| version.to_string()) })
     }
 }

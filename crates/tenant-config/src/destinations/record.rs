@@ -159,7 +159,9 @@ impl Record {
             VALUES ($1, $2, $3::uuid[], $4, $5, $6, $7)
             ON CONFLICT (account_id, id) DO UPDATE
             SET endpoint_ids = $3, paused_reason = $4, settings = $5, sealed = $6, deleted_at = $8,
-                revision = destinations.revision + 1
+                revision = destinations.revision + 1, former_endpoint_ids = CASE
+                    WHEN destinations.endpoint_ids = $3 THEN destinations.former_endpoint_ids ELSE '{}'
+                END
             ",
             self.scope.uuid(),
             self.id.uuid(),

@@ -65,6 +65,11 @@ impl Db {
         sqlx::query(sql).fetch_one(&mut self.connect().await).await.unwrap().get(0)
     }
 
+    pub(crate) async fn someone_waits(&self) {
+        let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        super::until("a statement to wait for a lock", async || self.count(waiting).await > 0).await;
+    }
+
     pub(crate) async fn texts(&self, sql: &str) -> Vec<String> {
         sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(&mut self.connect().await).await.unwrap()
     }
