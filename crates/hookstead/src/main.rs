@@ -5,12 +5,22 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    match hookstead::Command::parse().run().await {
+fn main() -> ExitCode {
+    let command = hookstead::Command::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(hookstead::threads_for_each_side())
+        .enable_all()
+        .build();
+    let run = |runtime: tokio::runtime::Runtime| {
+        let result = runtime.block_on(command.run());
+        // Dropping it would wait for a DNS lookup or a search that nobody needs any more.
+        runtime.shutdown_background();
+        result
+    };
+    match runtime.map_err(anyhow::Error::from).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            format!("error: {error:#}").lines().for_each(|line| eprintln!("{}", hookstead::harmless(line)));
             ExitCode::FAILURE
         }
     }
