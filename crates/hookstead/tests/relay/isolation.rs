@@ -60,6 +60,7 @@ const CASES: &[(&str, Needs, &str)] = &[
         Developer,
         r#"{"filter": {"pointer": "/a", "exists": true}, "endpoint_id": "<endpoints>"}"#,
     ),
+    ("get /v1/event-statuses", Viewer, ""),
     ("get /v1/export", Developer, ""),
     ("get /v1/deliveries", Viewer, ""),
     ("get /v1/deliveries/{id}", Viewer, ""),
@@ -94,6 +95,7 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("patch /v1/alert-channels/{id}", Developer, ""),
     ("post /v1/alert-channels/{id}/test", Developer, ""),
     ("get /v1/account", Viewer, ""),
+    ("get /v1/traffic", Viewer, ""),
     ("get /v1/usage", Viewer, ""),
     ("get /v1/audit-log", Viewer, ""),
     ("post /v1/api-keys", Admin, r#"{"name": "x", "role": "admin"}"#),
@@ -106,6 +108,7 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("post /v1/invitations", Admin, r#"{"email": "new@example.com", "role": "admin"}"#),
     ("get /v1/invitations", Admin, ""),
     ("get /v1/invitations/{id}", Admin, ""),
+    ("get /v1/admin/overview", Operator, ""),
     ("post /v1/admin/accounts", Operator, ""),
     ("get /v1/admin/accounts", Operator, ""),
     ("get /v1/admin/accounts/{id}", Operator, ""),
@@ -139,10 +142,11 @@ const CASES: &[(&str, Needs, &str)] = &[
 ];
 
 /// The query parameters that take an id, and of what.
-const ID_PARAMETERS: [(&str, &str); 4] = [
+const ID_PARAMETERS: [(&str, &str); 5] = [
     ("endpoint_id", "endpoints"),
     ("destination_id", "destinations"),
     ("event_id", "events"),
+    ("event_ids", "events"),
     ("account_id", "accounts"),
 ];
 
