@@ -41,6 +41,17 @@ async fn traffic_is_the_same_before_and_after_its_roll_up_and_stays_in_its_accou
 }
 
 #[tokio::test]
+async fn traffic_is_forgotten_once_no_chart_reaches_it() {
+    let relay = Relay::start_with(&["--retention-interval=1s"]).await;
+    relay.account().await.endpoint().await.publish().await;
+    until("a minute's row and an hour's", async || relay.db.count("traffic").await == 2).await;
+    for (age, grains_left) in [("1 day", vec!["hour"]), ("31 days", vec![])] {
+        relay.db.execute(&format!("UPDATE traffic SET at = at - interval '{age}'")).await;
+        until(age, async || relay.db.texts("SELECT grain FROM traffic").await == grains_left).await;
+    }
+}
+
+#[tokio::test]
 async fn only_an_operator_sees_nodes_the_sweepers_lag_and_troubled_accounts() {
     let relay = Relay::start_with(&["--roles=ingest,api,delivery"]).await;
     let (account, _idle) = (relay.account_with(json!({"event_retention": "1s"})).await, relay.account().await);

@@ -249,8 +249,11 @@ async fn what_no_plan_governs_has_a_lifetime_too() {
         "installation",
         "leases",
         "members",
+        "nodes",
         "plans",
         "sweeps",
+        // Ages by the database's clock, which this test cannot move.
+        "traffic",
         "usage",
         "users",
     ];
