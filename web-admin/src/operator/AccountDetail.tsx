@@ -143,6 +143,7 @@ function EventsKept({ account }: Props) {
 }
 
 function PlanActions({ account }: Props) {
+  const plans = usePlanOptions();
   function previewOverrides(entries: Entries) {
     const event_retention = entries.optional("event_retention") ?? undefined;
     if (event_retention === account.overrides.event_retention) return null;
@@ -167,7 +168,8 @@ function PlanActions({ account }: Props) {
         preview={(entries) => previewLoss(account, { plan: entries.text("plan") })}
         save={(entries) => change(account, { plan: entries.text("plan") })}
       >
-        <Select name="plan" label="Plan" options={usePlanOptions()} initial={account.plan} />
+        {/* A select applies its initial value only as it mounts, which can be before the plans have loaded. */}
+        <Select key={plans.length} name="plan" label="Plan" options={plans} initial={account.plan} />
       </RetentionDialog>
     </>
   );

@@ -1,0 +1,69 @@
+import { gzipSync } from "node:zlib";
+import { expect } from "@playwright/test";
+import { button, field, goTo, openDialog, submit } from "./support/actions";
+import { test } from "./support/fixtures";
+
+test("an admin adds a key, an invitation, a channel and a pull destination", async ({ page, receiver, joinAs }) => {
+  await joinAs("admin");
+  const additions = [
+    { view: "API keys", opener: "New key", values: { Name: "Deploys" }, verb: "Create", shown: "hsk_" },
+    { view: "Members", opener: "Invite", values: { Email: "new@example.com" }, verb: "Invite", shown: "/link#" },
+    {
+      view: "Alerts",
+      opener: "New channel",
+      kind: "webhook",
+      values: { Name: "Pager", URL: receiver.url },
+      verb: "Create",
+      shown: "whsec_",
+    },
+    {
+      view: "Destinations",
+      opener: "New destination",
+      kind: "pull",
+      values: { Name: "Batch" },
+      verb: "Create",
+      shown: "whsec_",
+    },
+  ];
+  for (const { view, opener, kind, values, verb, shown } of additions) {
+    await goTo(page, view);
+    const dialog = await openDialog(page, opener);
+    if (kind) await field(dialog, "Kind").selectOption(kind);
+    await submit(dialog, values, verb);
+    await expect(dialog).toContainText(shown);
+    await button(dialog, "Done").click();
+    await expect(page.getByRole("cell", { name: Object.values(values)[0], exact: true })).toBeVisible();
+  }
+});
+
+test("an operator moves, suspends, deletes and restores an account", async ({ page, relay, account, joinAs }) => {
+  await joinAs("operator");
+  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
+  const dialog = await openDialog(page, "Change plan");
+  await expect(field(dialog, "Plan")).toHaveValue("business");
+  await field(dialog, "Plan").selectOption("team");
+  await button(dialog, "Save").click();
+  await expect(page.getByRole("heading", { name: "Plan: team" })).toBeVisible();
+  await button(await openDialog(page, "Suspend"), "Suspend").click();
+  await expect(page.getByText("Suspended", { exact: true })).toBeVisible();
+  await expect(await openDialog(page, "Delete")).toContainText("0 events");
+  await button(dialog, "Delete").click();
+  await button(page, "Restore").click();
+  await expect(button(page, "Resume")).toBeVisible();
+});
+
+test("a compressed form is shown as fields, and other bytes as a download", async ({ page, account, joinAs }) => {
+  const { url } = await account.call("POST", "/v1/endpoints", { name: "Anything", provider: "none" });
+  async function open(request: RequestInit) {
+    const { event_id } = await (await fetch(url, { method: "POST", ...request })).json();
+    await page.goto(`${account.url}/events/${event_id}`);
+  }
+  await joinAs("developer");
+  await open({
+    headers: { "content-type": "application/x-www-form-urlencoded", "content-encoding": "gzip" },
+    body: gzipSync("text=caf%C3%A9+au+lait"),
+  });
+  await expect(page.getByRole("cell", { name: "café au lait" })).toBeVisible();
+  await open({ body: Uint8Array.of(0xff, 0xfe) });
+  await expect(page.getByText("This body is not text")).toBeVisible();
+});
