@@ -50,7 +50,8 @@ fn identify(request: &Request) -> Identity {
 fn answer_ping(request: &Request, _: &Key) -> Option<Reply> {
     match &*request.json().text_at("/type")? {
         b"0" => Some(no_content()),
-        b"1" if is_interaction(request) => Some(Reply::json(&json!({"type": 1}))),
+        // Among events 1 is the type of every real one, and each of those has an `event`.
+        b"1" if request.json().find("/event").is_none() => Some(Reply::json(&json!({"type": 1}))),
         _ => None,
     }
 }
