@@ -1,0 +1,1 @@
+//! Installing, checking, backing up and restoring.

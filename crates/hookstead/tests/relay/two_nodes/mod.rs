@@ -1,0 +1,1 @@
+//! What must hold when two nodes share one database.
