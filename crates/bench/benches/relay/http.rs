@@ -22,9 +22,11 @@ impl Message<'_> {
     }
 }
 
-/// The server writes names in lower case.
 fn header<'a>(head: &'a str, wanted: &str) -> Option<&'a str> {
-    head.lines().find_map(|line| line.strip_prefix(wanted)?.strip_prefix(": "))
+    head.lines().find_map(|line| {
+        let (name, rest) = line.split_at_checked(wanted.len())?;
+        rest.strip_prefix(": ").filter(|_| name.eq_ignore_ascii_case(wanted))
+    })
 }
 
 impl Wire {

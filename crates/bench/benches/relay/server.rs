@@ -2,7 +2,8 @@ use std::{
     env, fs,
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
-    time::Duration,
+    path::PathBuf,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, ensure};
@@ -15,8 +16,9 @@ pub(crate) const OPERATOR: &str = "the-operator-key-of-the-benchmark-0123";
 
 pub(crate) struct Server {
     pub(crate) address: String,
-    child: Child,
-    data_dir: Option<TempDir>,
+    pub(crate) start_up: Duration,
+    child: Process,
+    data_dir: TempDir,
     api: Wire,
 }
 
@@ -39,6 +41,7 @@ impl Server {
     async fn start_in(data_dir: TempDir, flags: &[&str]) -> anyhow::Result<Self> {
         let mut command = Command::new(env::var_os("HOOKSTEAD_BINARY").context("run scripts/bench")?);
         command.args(["serve", "--listen=127.0.0.1:0", "--allow-network=127.0.0.1", "--log-level=warn", "--data-dir"]);
+        let started = Instant::now();
         let mut child = command
             .arg(data_dir.path())
             .args(flags)
@@ -48,27 +51,36 @@ impl Server {
         let line =
             BufReader::new(child.stdout.take().context("no output")?).lines().next().context("it did not start")??;
         let address = line.split_once("http://").context("no address")?.1.to_owned();
-        Ok(Self { api: Wire::connect(&address).await?, address, child, data_dir: Some(data_dir) })
+        let api = Wire::connect(&address).await?;
+        Ok(Self { api, address, start_up: started.elapsed(), child: Process(child), data_dir })
     }
 
-    pub(crate) async fn restart(mut self, flags: &[&str]) -> anyhow::Result<Self> {
-        let data_dir = self.data_dir.take().context("it has stopped")?;
-        drop(self);
-        Self::start_in(data_dir, flags).await
+    pub(crate) async fn restart(self, flags: &[&str]) -> anyhow::Result<Self> {
+        drop(self.child);
+        Self::start_in(self.data_dir, flags).await
     }
 
     pub(crate) async fn call(&mut self, key: &str, method: &str, path: &str, body: Value) -> anyhow::Result<Value> {
-        let body = body.to_string();
+        Ok(serde_json::from_slice(&self.request(key, method, path, &body.to_string()).await?)?)
+    }
+
+    /// How long a GET takes.
+    pub(crate) async fn time(&mut self, key: &str, path: &str) -> anyhow::Result<Duration> {
+        let started = Instant::now();
+        self.request(key, "GET", path, "").await.map(|_| started.elapsed())
+    }
+
+    async fn request(&mut self, key: &str, method: &str, path: &str, body: &str) -> anyhow::Result<Vec<u8>> {
         let request = format!(
             "{method} {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {key}\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         );
         if let Ok(reply) = self.api.exchange(request.as_bytes()).await {
-            return Ok(serde_json::from_slice(reply.body)?);
+            return Ok(reply.body.to_vec());
         }
         // The connection may have been idle for longer than the server keeps one.
         self.api = Wire::connect(&self.address).await?;
-        Ok(serde_json::from_slice(self.api.exchange(request.as_bytes()).await?.body)?)
+        Ok(self.api.exchange(request.as_bytes()).await?.body.to_vec())
     }
 
     /// With one GitHub endpoint and one destination.
@@ -84,21 +96,21 @@ impl Server {
         Ok(Account { id: text(&account["id"])?, key, in_path, destination })
     }
 
+    pub(crate) fn libpq_variables(&self) -> [(&str, PathBuf); 3] {
+        let socket = self.data_dir.path().join("postgres");
+        [("PGHOST", socket), ("PGUSER", "hookstead".into()), ("PGDATABASE", "postgres".into())]
+    }
+
     pub(crate) async fn sql(&self, statement: &str) -> anyhow::Result<String> {
-        let socket = self.data_dir.as_ref().context("it has stopped")?.path().join("postgres");
         let mut psql = tokio::process::Command::new("psql");
-        let output = psql
-            .args(["-AtqX", "-U", "hookstead", "-d", "postgres", "-c", statement, "-h"])
-            .arg(socket)
-            .output()
-            .await?;
+        let output = psql.args(["-AtqX", "-c", statement]).envs(self.libpq_variables()).output().await?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())
     }
 
     /// The server's own, without PostgreSQL's.
     pub(crate) fn peak_mb(&self) -> anyhow::Result<u64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.0.id()))?;
         Ok(status
             .split_once("VmHWM:")
             .and_then(|(_, rest)| rest.split_whitespace().next())
@@ -109,7 +121,7 @@ impl Server {
 
     /// Of the server, and of those of PostgreSQL's processes that are alive.
     pub(crate) fn cpu_time(&self) -> anyhow::Result<[Duration; 2]> {
-        let (mut processes, mut times) = (vec![(self.child.id().to_string(), 0)], [Duration::ZERO; 2]);
+        let (mut processes, mut times) = (vec![(self.child.0.id().to_string(), 0)], [Duration::ZERO; 2]);
         while let Some((id, side)) = processes.pop() {
             for task in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
                 let schedule = fs::read_to_string(task.path().join("schedstat")).unwrap_or_default();
@@ -129,9 +141,12 @@ impl Server {
     }
 }
 
-impl Drop for Server {
+/// Is asked to stop when it is dropped.
+pub(crate) struct Process(pub(crate) Child);
+
+impl Drop for Process {
     fn drop(&mut self) {
-        let _ = Command::new("kill").arg(self.child.id().to_string()).status();
-        let _ = self.child.wait();
+        let _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        let _ = self.0.wait();
     }
 }

@@ -1,19 +1,31 @@
 use std::{
-    collections::HashSet,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use tokio::net::TcpSocket;
 
 use crate::{http::Wire, load::EPOCH};
 
 #[derive(Default)]
 pub(crate) struct Tally {
-    /// Distinct, so that a repeat does not count.
-    pub(crate) events: HashSet<String>,
-    pub(crate) delays: Vec<Duration>,
+    /// Of distinct events, so that a repeat does not count.
+    pub(crate) count: usize,
+    /// By the serial number in their ids.
+    has_arrived: Vec<bool>,
+    delays: Vec<Duration>,
+}
+
+impl Tally {
+    fn note(&mut self, id: &str) -> Option<()> {
+        let mut numbers = id.split('-').skip(1).map(|number| number.parse::<usize>().ok());
+        let (serial, due_micros) = (numbers.next()??, numbers.next()??);
+        self.has_arrived.resize(self.has_arrived.len().max(serial + 1), false);
+        self.count += usize::from(!std::mem::replace(&mut self.has_arrived[serial], true));
+        self.delays.push(EPOCH.elapsed().saturating_sub(Duration::from_micros(due_micros as u64)));
+        Some(())
+    }
 }
 
 #[derive(Clone)]
@@ -41,9 +53,7 @@ impl Sink {
     async fn serve(&self, mut wire: Wire, answers: bool) -> anyhow::Result<()> {
         loop {
             let request = wire.read().await?;
-            let due = request.header("x-github-delivery").and_then(|id| id.split_once('-')?.1.parse().ok());
-            self.tally().delays.extend(due.map(|due| EPOCH.elapsed().saturating_sub(Duration::from_micros(due))));
-            self.tally().events.extend(request.header("webhook-id").map(str::to_owned));
+            request.header("x-github-delivery").and_then(|id| self.tally().note(id)).context("not one of the load's")?;
             if answers {
                 wire.write(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").await?;
             }
@@ -54,14 +64,14 @@ impl Sink {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn take_delays(&self) -> Vec<Duration> {
+        std::mem::take(&mut self.tally().delays)
+    }
+
     pub(crate) async fn gets(&self, count: usize) -> anyhow::Result<()> {
         let started = Instant::now();
-        while self.tally().events.len() < count {
-            ensure!(
-                started.elapsed() < Duration::from_secs(300),
-                "only {} of {count} arrived",
-                self.tally().events.len()
-            );
+        while self.tally().count < count {
+            ensure!(started.elapsed() < Duration::from_secs(300), "only {} of {count} arrived", self.tally().count);
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
         Ok(())

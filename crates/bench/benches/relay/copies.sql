@@ -1,0 +1,19 @@
+-- Copies every event, with its key, delivery and attempt, $copies times, each copy some minutes older than the last.
+CREATE FUNCTION pg_temp.older(id uuid, steps integer) RETURNS uuid LANGUAGE sql IMMUTABLE
+RETURN encode(substr(int8send(('x' || left(id::text, 8))::bit(32)::bigint - 2 * steps), 5) || substr(uuid_send(id), 5), 'hex')::uuid;
+
+INSERT INTO dedup_keys (account_id, key_hash, event_id)
+SELECT account_id, gen_random_uuid(), pg_temp.older(event_id, step) FROM generate_series($copies, 1, -1) AS step, dedup_keys;
+
+INSERT INTO events (account_id, id, endpoint_id, received_at, provider, event_type, provider_event_id, method, query, headers, body)
+SELECT account_id, pg_temp.older(id, step), endpoint_id, received_at, provider, event_type, gen_random_uuid()::text::bytea, method,
+    query, headers, body
+FROM generate_series($copies, 1, -1) AS step, events;
+
+INSERT INTO deliveries (account_id, id, event_id, destination_id, created_at, finished_at, status)
+SELECT account_id, pg_temp.older(id, step), pg_temp.older(event_id, step), destination_id, created_at, finished_at, status
+FROM generate_series($copies, 1, -1) AS step, deliveries;
+
+INSERT INTO attempts (account_id, delivery_id, started_at, number, duration_ms, response_status, trigger)
+SELECT account_id, pg_temp.older(delivery_id, step), started_at, number, duration_ms, response_status, trigger
+FROM generate_series($copies, 1, -1) AS step, attempts;

@@ -1,0 +1,67 @@
+//! A server, a sink, and a load that goes from one to the other.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::{
+    figures::per_second,
+    load::Load,
+    server::{Account, OPERATOR, Server},
+    sink::Sink,
+};
+
+pub(crate) const LENGTH: Duration = Duration::from_secs(10);
+pub(crate) const CONNECTIONS: u32 = 64;
+pub(crate) const SWEEP_AT_ONCE: &[&str] = &["--retention-interval=1s", "--retention-grace=0s"];
+
+pub(crate) struct Rig {
+    pub(crate) server: Server,
+    pub(crate) sink: Sink,
+    /// The first of those that share the load.
+    pub(crate) account: Account,
+    pub(crate) load: Load,
+}
+
+impl Rig {
+    pub(crate) async fn plain(body_bytes: usize) -> Result<Self> {
+        Self::new(body_bytes, 1, json!({}), &[]).await
+    }
+
+    pub(crate) async fn new(body_bytes: usize, accounts: usize, mut plan: Value, flags: &[&str]) -> Result<Self> {
+        let (mut server, sink) = (Server::start(flags).await?, Sink::start(true)?);
+        plan["name"] = json!("bench");
+        plan["event_retention"] = plan.get("event_retention").cloned().unwrap_or(json!("90d"));
+        server.call(OPERATOR, "POST", "/v1/admin/plans", plan).await?;
+        let account = server.account("bench", json!({"url": sink.url})).await?;
+        let mut paths = vec![account.in_path.clone()];
+        for _ in 1..accounts {
+            paths.push(server.account("bench", json!({"url": sink.url})).await?.in_path);
+        }
+        Ok(Self { load: Load::new(&server.address, paths, body_bytes)?, server, sink, account })
+    }
+
+    /// Posts as fast as replies come, and says how many events were both acknowledged and received.
+    pub(crate) async fn saturate(&self, length: Duration) -> Result<usize> {
+        let before = self.sink.tally().count;
+        let count = self.load.run(CONNECTIONS, None, length).await?.len();
+        self.sink.gets(before + count).await?;
+        Ok(count)
+    }
+
+    pub(crate) async fn speed(&self, length: Duration) -> Result<f64> {
+        let started = Instant::now();
+        Ok(per_second(self.saturate(length).await?, started))
+    }
+
+    pub(crate) async fn restart(self, flags: &[&str]) -> Result<Self> {
+        let server = self.server.restart(flags).await?;
+        Ok(Self { load: self.load.to(&server.address), server, ..self })
+    }
+
+    pub(crate) async fn pause(&mut self, is_paused: bool) -> Result<()> {
+        let path = format!("/v1/destinations/{}", self.account.destination);
+        self.server.call(&self.account.key, "PATCH", &path, json!({"paused": is_paused})).await.map(drop)
+    }
+}
