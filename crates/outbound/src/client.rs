@@ -1,12 +1,20 @@
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use bytes::Bytes;
-use domain::{AddressPolicy, DestinationUrl};
+use domain::{AddressPolicy, DestinationUrl, Network};
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Host;
 
-use crate::{Failure, resolver::GuardedResolver};
+use crate::{
+    Egress, Failure, Proxy,
+    egress::{Way, way_to},
+    resolver::GuardedResolver,
+};
 
 /// Reading this much of an answer is cheaper than the new connection that leaving it unread would cost.
 const MOST_BYTES_READ: usize = 64 << 10;
@@ -17,8 +25,14 @@ const IDLE_LIMIT: Duration = Duration::from_secs(4);
 const EARLY_LOOKUP_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
-#[error("could not set up TLS. Install the system's CA certificates")]
-pub struct ClientError(#[source] reqwest::Error);
+pub enum ClientError {
+    #[error("could not set up TLS. Install the system's CA certificates, and check any that were added")]
+    Tls(#[source] reqwest::Error),
+    #[error("must look like http://host:3128, or https://user:password@host")]
+    ProxyUrl,
+    #[error("holds no certificate in PEM")]
+    NoCertificate,
+}
 
 #[derive(Debug)]
 pub struct Answer {
@@ -30,27 +44,42 @@ pub struct Answer {
 
 #[derive(Clone)]
 pub struct Client {
-    http: reqwest::Client,
+    direct: reqwest::Client,
+    proxied: Option<Arc<Proxied>>,
     policy: Arc<AddressPolicy>,
     resolver: GuardedResolver,
 }
 
+/// Its client resolves and dials nothing but the proxy, whose address is the operator's to choose.
+struct Proxied {
+    http: reqwest::Client,
+    bypass: Vec<Network>,
+}
+
 impl Client {
     pub fn new(policy: AddressPolicy) -> Result<Self, ClientError> {
+        Self::with_egress(policy, Egress::default())
+    }
+
+    pub fn with_egress(policy: AddressPolicy, egress: Egress) -> Result<Self, ClientError> {
         let policy = Arc::new(policy);
         let resolver = GuardedResolver::new(policy.clone());
         #[expect(clippy::disallowed_methods, reason = "this is the guarded client")]
-        let http = reqwest::Client::builder()
-            .dns_resolver(resolver.clone())
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .http1_only()
-            .pool_idle_timeout(IDLE_LIMIT)
-            .user_agent(concat!("Hookstead/", env!("CARGO_PKG_VERSION")))
-            .build()
-            .map_err(ClientError)?;
-        Ok(Self { http, policy, resolver })
+        let builder = || {
+            reqwest::Client::builder()
+                .no_proxy()
+                .tls_certs_merge(egress.authorities.0.clone())
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                .http1_only()
+                .pool_idle_timeout(IDLE_LIMIT)
+                .user_agent(concat!("Hookstead/", env!("CARGO_PKG_VERSION")))
+        };
+        let direct = builder().dns_resolver(resolver.clone()).build().map_err(ClientError::Tls)?;
+        let proxied = egress.proxy.map(|Proxy { server, bypass }| {
+            builder().proxy(server).build().map(|http| Arc::new(Proxied { http, bypass })).map_err(ClientError::Tls)
+        });
+        Ok(Self { direct, proxied: proxied.transpose()?, policy, resolver })
     }
 
     /// Whether a request would be refused today, to tell someone who is saving the URL. A name that does not
@@ -75,6 +104,20 @@ impl Client {
         !self.policy.allows_socket((address, url.as_url().port_or_known_default().unwrap_or(0)).into())
     }
 
+    async fn http_for(&self, url: &DestinationUrl) -> Result<&reqwest::Client, Failure> {
+        let Some(proxied) = &self.proxied else { return Ok(&self.direct) };
+        let answers = match url.as_url().host().ok_or(Failure::BlockedAddress)? {
+            // A name that only the proxy can resolve may well be a private one, so it is not passed on.
+            Host::Domain(name) => self.resolver.all_answers(name).await?.iter().map(SocketAddr::ip).collect(),
+            Host::Ipv4(address) => vec![address.into()],
+            Host::Ipv6(address) => vec![address.into()],
+        };
+        Ok(match way_to(&answers, &self.policy, &proxied.bypass)? {
+            Way::Direct => &self.direct,
+            Way::ByProxy => &proxied.http,
+        })
+    }
+
     /// Keeps the first `keep_bytes` of the answer's body.
     pub async fn post(
         &self,
@@ -93,7 +136,8 @@ impl Client {
         let mut request = reqwest::Request::new(Method::POST, url.as_url().clone());
         *request.headers_mut() = headers;
         *request.body_mut() = Some(body.into());
-        let mut response = timeout_at(deadline, self.http.execute(request)).await.map_err(|_| Failure::TimedOut)??;
+        let send = async { Ok::<_, Failure>(self.http_for(url).await?.execute(request).await?) };
+        let mut response = timeout_at(deadline, send).await.map_err(|_| Failure::TimedOut)??;
 
         let retry_after = response.headers_mut().remove(header::RETRY_AFTER);
         let mut answer = Answer { status: response.status(), retry_after, body: Vec::new() };

@@ -2,10 +2,14 @@
 //!
 //! It judges IP literals, and every DNS answer as it connects. It follows no redirect, obeys no ambient proxy,
 //! repeats no request, and reads only the start of an answer. Nothing here knows what is being sent.
+//!
+//! Behind the operator's own proxy it judges before each request instead, since the proxy is what connects.
 
 mod client;
+mod egress;
 mod failure;
 mod resolver;
 
 pub use client::{Answer, Client, ClientError};
+pub use egress::{Authorities, Egress, Proxy};
 pub use failure::Failure;

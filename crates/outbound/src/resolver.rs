@@ -28,6 +28,11 @@ impl GuardedResolver {
     }
 
     pub(crate) async fn look_up(&self, host: &str) -> Lookup {
+        allowed(&self.policy, self.all_answers(host).await?)
+    }
+
+    /// At least one, and not judged.
+    pub(crate) async fn all_answers(&self, host: &str) -> Lookup {
         let mut answer = self.join_or_start(host);
         let answer = answer.wait_for(Option::is_some).await.ok().and_then(|answer| answer.clone());
         answer.unwrap_or(Err(Failure::LookupFailed))
@@ -40,7 +45,7 @@ impl GuardedResolver {
             tokio::spawn(async move {
                 let found = tokio::net::lookup_host((host.as_str(), 0)).await.map(Iterator::collect);
                 this.under_way.lock().unwrap_or_else(PoisonError::into_inner).remove(&host);
-                answer.send_replace(Some(allowed(&this.policy, found)));
+                answer.send_replace(Some(answers(found)));
             });
             waiting
         };
@@ -48,8 +53,11 @@ impl GuardedResolver {
     }
 }
 
-fn allowed(policy: &AddressPolicy, found: io::Result<Vec<SocketAddr>>) -> Lookup {
-    let mut addresses = found.ok().filter(|found| !found.is_empty()).ok_or(Failure::LookupFailed)?;
+fn answers(found: io::Result<Vec<SocketAddr>>) -> Lookup {
+    found.ok().filter(|found| !found.is_empty()).ok_or(Failure::LookupFailed)
+}
+
+fn allowed(policy: &AddressPolicy, mut addresses: Vec<SocketAddr>) -> Lookup {
     addresses.retain(|address| policy.allows(address.ip()));
     if addresses.is_empty() { Err(Failure::BlockedAddress) } else { Ok(addresses) }
 }
@@ -67,7 +75,8 @@ mod tests {
 
     fn judge(found: &[&str]) -> Result<Vec<String>, Failure> {
         let found = found.iter().map(|ip| SocketAddr::new(ip.parse().unwrap(), 0)).collect();
-        Ok(allowed(&AddressPolicy::default(), Ok(found))?.iter().map(|address| address.ip().to_string()).collect())
+        let kept = allowed(&AddressPolicy::default(), answers(Ok(found))?)?;
+        Ok(kept.iter().map(|address| address.ip().to_string()).collect())
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! `hookstead serve`.
 
 mod demo;
+pub(crate) mod egress;
 mod logging;
 mod node;
 mod options;
+mod tls;
 
 use std::net::{SocketAddr, TcpListener};
 

@@ -54,7 +54,10 @@ pub(super) async fn run(
     clock: Clock,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    let (database, local_url) = (&storage.database, local_url(listener.local_addr()?));
+    // These can be dropped at any moment, because all that they do is one statement or one transaction at a time.
+    let mut background = JoinSet::new();
+    let tls = options.tls.start(&mut background).await?;
+    let (database, local_url) = (&storage.database, local_url(listener.local_addr()?, tls.is_some()));
     let secret = database::prepare(database, &storage.sealer).await?;
     let installation = Installation {
         clock: clock.clone(),
@@ -66,12 +69,10 @@ pub(super) async fn run(
     let demo = options.demo.then(Demo::bind).transpose()?;
     let networks = options.allow_network.iter().map(|network| network.0).collect();
     let client =
-        outbound::Client::new(AddressPolicy::admitting(networks).and_socket(demo.as_ref().map(Demo::address)))?;
+        options.egress.client(AddressPolicy::admitting(networks).and_socket(demo.as_ref().map(Demo::address)))?;
     let (wakeups, proxies) = (Wakeups::default(), TrustedProxies(options.trusted_proxy.clone()));
     let fresh = FreshPayloads::new(if options.has(Role::Delivery) { FRESH_PAYLOAD_BYTES } else { 0 });
 
-    // These can be dropped at any moment, because all that they do is one statement or one transaction at a time.
-    let mut background = JoinSet::new();
     background.spawn(wakeups.clone().announce(database.clone()));
     let roles = options.roles.iter().filter_map(|role| Some(role.to_possible_value()?.get_name().to_owned())).collect();
     background.spawn(store::nodes::keep_reporting(database.clone(), listener.local_addr()?.to_string(), roles));
@@ -112,7 +113,7 @@ pub(super) async fn run(
     }
 
     let operator_link = if api.is_some() { first_operator_link(database, &installation).await? } else { None };
-    let http = serve_http(listener, ingest, api, Data::new(Probe::start(database)), stop.clone())?;
+    let http = serve_http(listener, tls, ingest, api, Data::new(Probe::start(database)), stop.clone())?;
     tracing::info!(url = local_url, version = env!("CARGO_PKG_VERSION"), "listening");
     say(format!("Hookstead is listening on {local_url}"));
     if let Some(url) = operator_link {
@@ -131,6 +132,7 @@ pub(super) async fn run(
 
 fn serve_http(
     listener: TcpListener,
+    tls: Option<rustls::ServerConfig>,
     ingest: Option<Data<Ingest>>,
     api: Option<Data<Api>>,
     probe: Data<Probe>,
@@ -155,7 +157,10 @@ fn serve_http(
         .client_request_timeout(HEAD_LIMIT)
         .shutdown_signal(stop.cancelled_owned())
         .shutdown_timeout(DRAIN_SECONDS);
-    Ok(server.listen(listener)?.run())
+    Ok(match tls {
+        Some(tls) => server.listen_rustls_0_23(listener, tls)?.run(),
+        None => server.listen(listener)?.run(),
+    })
 }
 
 /// Always printed, and never mailed or logged.
@@ -167,11 +172,12 @@ async fn first_operator_link(database: &Database, installation: &Installation) -
     Ok(Link::new(Purpose::FirstOperator, None).issue(db, installation, None).await?.1.url)
 }
 
-fn local_url(address: SocketAddr) -> String {
+fn local_url(address: SocketAddr, has_tls: bool) -> String {
+    let scheme = if has_tls { "https" } else { "http" };
     if address.ip().is_unspecified() {
-        format!("http://localhost:{}", address.port())
+        format!("{scheme}://localhost:{}", address.port())
     } else {
-        format!("http://{address}")
+        format!("{scheme}://{address}")
     }
 }
 

@@ -5,6 +5,7 @@ use clap::{ValueEnum, builder::BoolishValueParser};
 use domain::{DestinationUrl, Email, Invalid, Network, PlanName, Secret, Span};
 use tracing::Level;
 
+use super::{egress, tls};
 use crate::storage;
 
 const OPERATOR_KEY: &str = "HOOKSTEAD_OPERATOR_KEY";
@@ -41,6 +42,9 @@ pub struct Options {
     pub(super) public_url: Option<String>,
 
     #[command(flatten)]
+    pub(super) tls: tls::Options,
+
+    #[command(flatten)]
     pub storage: storage::Options,
 
     /// What this node does
@@ -50,6 +54,9 @@ pub struct Options {
     /// A private range that destinations may use. Repeatable
     #[arg(long, env = "HOOKSTEAD_ALLOW_NETWORK", value_delimiter = ',', value_name = "CIDR")]
     pub(super) allow_network: Vec<Network>,
+
+    #[command(flatten)]
+    pub(super) egress: egress::Options,
 
     /// A proxy whose X-Forwarded-For is believed. Repeatable
     #[arg(long, env = "HOOKSTEAD_TRUSTED_PROXY", value_delimiter = ',', value_name = "CIDR")]
@@ -123,6 +130,10 @@ impl Options {
             !self.demo || [Role::Ingest, Role::Api, Role::Delivery].into_iter().all(|role| self.has(role)),
             "--demo needs the roles ingest, api and delivery"
         );
+        ensure!(
+            !self.demo || !(self.tls.is_on() || self.egress.has_proxy()),
+            "--demo talks to itself on loopback, so leave out --tls-cert and --outbound-proxy"
+        );
         Ok(())
     }
 }
@@ -139,7 +150,7 @@ fn interval(typed: &str) -> Result<Span, Invalid> {
     typed.parse::<Span>()?.within(Span::millis(10), Span::days(30))
 }
 
-fn base_url(typed: &str) -> Result<String, Invalid> {
+pub(crate) fn base_url(typed: &str) -> Result<String, Invalid> {
     let url: DestinationUrl = typed.parse()?;
     match url.as_url().query() {
         Some(_) => Err(Invalid::new("must have no query")),
