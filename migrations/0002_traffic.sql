@@ -11,6 +11,8 @@ CREATE TABLE events (
     received_at       timestamptz NOT NULL,
     -- From then on the query, the headers and the body are empty.
     erased_at         timestamptz,
+    -- Set when `body` is an LZ4 block, to the size of what it holds.
+    unpacked_bytes    integer,
     provider          text NOT NULL,
     -- Everything from here on is a stranger's, and so is bytes.
     event_type        bytea,
@@ -20,9 +22,9 @@ CREATE TABLE events (
     headers           bytea NOT NULL,
     body              bytea NOT NULL,
     PRIMARY KEY (account_id, id)
-);
+) WITH (toast_tuple_target = 8160);
 
--- A body that fits in the page once compressed stays in its row, which saves a second insert and its index entry.
+-- A body that fits in a page stays in its row, which saves a second insert and its index entry.
 ALTER TABLE events ALTER body SET STORAGE MAIN, ALTER headers SET STORAGE MAIN;
 
 DO $$ BEGIN
@@ -337,3 +339,19 @@ CREATE TABLE usage (
     bytes      bigint NOT NULL,
     PRIMARY KEY (account_id, day)
 );
+
+-- ANALYZE runs often on tables that turn over, and sorts a sample of every column. So it gets a small sample, and only of
+-- the columns that an index has. That also keeps copies of bodies and replies out of the statistics.
+DO $$
+DECLARE
+    it record;
+BEGIN
+    FOR it IN
+        SELECT attrelid::regclass AS relation, attname,
+            EXISTS (SELECT FROM pg_index WHERE indrelid = attrelid AND attnum = ANY (indkey)) AS is_indexed
+        FROM pg_attribute WHERE attnum > 0
+            AND attrelid = ANY ('{events,dedup_keys,duplicates,queue,deliveries,attempts,rejections,wakes,usage_deltas}'::regclass[])
+    LOOP
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS %s', it.relation, it.attname, 10 * it.is_indexed::integer);
+    END LOOP;
+END $$;

@@ -81,14 +81,14 @@ impl Api {
 }
 
 /// What every node serves, whatever its roles.
-pub fn configure_health(config: &mut web::ServiceConfig, probe: web::Data<Probe>) {
-    routes::health::configure(&mut ServiceConfig::new(config.app_data(probe)));
+pub fn configure_health(config: &mut web::ServiceConfig, api: web::Data<Api>, probe: web::Data<Probe>) {
+    routes::health::configure(&mut ServiceConfig::new(config.app_data(api).app_data(probe)));
     config.default_service(web::to(error::no_such_route));
 }
 
-/// Takes every path that is left, so it must come last.
-pub fn configure(config: &mut web::ServiceConfig, api: web::Data<Api>) {
+/// Takes every path that is left, so it must come last, after [`configure_health`].
+pub fn configure(config: &mut web::ServiceConfig) {
     pages::configure(config);
-    let operations = web::scope("").app_data(api).wrap(from_fn(authenticate::authenticate));
+    let operations = web::scope("").wrap(from_fn(authenticate::authenticate));
     config.service(operations.configure(|config| routes::configure(&mut ServiceConfig::new(config))));
 }

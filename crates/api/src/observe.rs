@@ -18,7 +18,11 @@ pub async fn observe<B: MessageBody>(request: ServiceRequest, next: Next<B>) -> 
     let mut response = next.call(request).instrument(span.clone()).await?;
 
     let (request, status) = (response.request(), response.status().as_u16());
-    let is_routine = status < 300 && !request.path().starts_with("/v1/");
+    let is_api = request.path().starts_with("/v1/");
+    if is_api {
+        telemetry::metrics::api_answered(status);
+    }
+    let is_routine = status < 300 && !is_api;
     if !is_routine || tracing::enabled!(tracing::Level::DEBUG) {
         let (method, route) = (
             request.method().as_str(),

@@ -21,8 +21,9 @@ use crate::{authenticate::ACCOUNT_HEADER, change::IDEMPOTENCY_HEADER, routes};
 struct Shared;
 
 /// Operations under these paths are about a user or the installation, and not about an account.
-const WITHOUT_ACCOUNT: [&str; 9] = [
+const WITHOUT_ACCOUNT: [&str; 10] = [
     "/healthz",
+    "/metrics",
     "/readyz",
     "/v1/admin/",
     "/v1/links",

@@ -7,11 +7,12 @@
 //! deadline by dropping the future. When the database refuses a batch for its data, the batch is halved until the
 //! item at fault fails alone.
 
-use std::{sync::Arc, time::Duration};
+use std::{thread, time::Duration};
 
 use sqlx::PgConnection;
 use tokio::{
-    sync::{Mutex, mpsc, oneshot},
+    runtime,
+    sync::{mpsc, oneshot},
     time::{Instant, sleep, sleep_until, timeout},
 };
 
@@ -34,9 +35,11 @@ pub trait Statement: Send + Sync + 'static {
     /// How long a silent database is believed to be working on it.
     const PATIENCE: Duration;
 
-    /// While items come faster than they are served, statements start at least this far apart. Setting up a long
-    /// statement costs as much as dozens of its rows.
-    const GAP: Duration = Duration::ZERO;
+    /// While items come faster than they are served, the next statement starts at least this long after the one for
+    /// these. Setting up a long statement costs as much as dozens of its rows.
+    fn gap_after(_items: &[&Self::Item]) -> Duration {
+        Duration::ZERO
+    }
 
     /// What the item adds to the statement or to its result, where that can be large.
     fn bytes(_item: &Self::Item) -> usize {
@@ -53,6 +56,9 @@ pub trait Statement: Send + Sync + 'static {
         db: &mut PgConnection,
         items: &[&Self::Item],
     ) -> impl Future<Output = sqlx::Result<Vec<Self::Answer>>> + Send;
+
+    /// What `run` did has been committed, and the callers are about to hear.
+    fn committed(&self, _items: &[&Self::Item], _answers: &[Self::Answer]) {}
 }
 
 struct Waiter<S: Statement> {
@@ -60,20 +66,32 @@ struct Waiter<S: Statement> {
     reply: oneshot::Sender<sqlx::Result<S::Answer>>,
 }
 
-/// The way in to a statement's workers, which stop when it is dropped.
+/// The way in to a statement's worker, which stops when it is dropped.
 pub struct Batcher<S: Statement> {
     queue: mpsc::UnboundedSender<Waiter<S>>,
 }
 
 impl<S: Statement> Batcher<S> {
-    pub fn start(database: &Database, statement: S, workers: usize) -> Self {
+    /// The worker runs on the calling runtime.
+    pub fn start(database: &Database, statement: S) -> Self {
+        let (batcher, work) = Self::new(database, statement);
+        tokio::spawn(work);
+        batcher
+    }
+
+    /// For items of megabytes. Copying one takes so long that the worker gets a thread of its own.
+    pub fn start_apart(database: &Database, statement: S) -> Self {
+        let (batcher, work) = Self::new(database, statement);
+        thread::spawn(|| match runtime::Builder::new_current_thread().enable_all().build() {
+            Ok(runtime) => runtime.block_on(work),
+            Err(error) => tracing::error!(%error, "could not start the worker that is to {}", S::PURPOSE),
+        });
+        batcher
+    }
+
+    fn new(database: &Database, statement: S) -> (Self, impl Future<Output = ()> + use<S>) {
         let (queue, waiting) = mpsc::unbounded_channel();
-        let (statement, waiting) = (Arc::new(statement), Arc::new(Mutex::new(waiting)));
-        for _ in 0..workers {
-            let worker = Worker { statement: statement.clone(), link: database.link(), database_is_away: false };
-            tokio::spawn(worker.serve(waiting.clone()));
-        }
-        Self { queue }
+        (Self { queue }, Worker { statement, link: database.link(), database_is_away: false }.serve(waiting))
     }
 
     /// Queues the item at once. The future fails only if the database refuses this item.
@@ -86,21 +104,22 @@ impl<S: Statement> Batcher<S> {
 }
 
 struct Worker<S> {
-    statement: Arc<S>,
+    statement: S,
     link: Link,
     database_is_away: bool,
 }
 
 impl<S: Statement> Worker<S> {
-    async fn serve(mut self, waiting: Arc<Mutex<mpsc::UnboundedReceiver<Waiter<S>>>>) {
-        while let Some(batch) = next_batch(&waiting).await {
-            let (started, is_busy) = (Instant::now(), batch.len() > 1 && batch.len() < S::MAX_ITEMS);
+    async fn serve(mut self, mut waiting: mpsc::UnboundedReceiver<Waiter<S>>) {
+        while let Some(batch) = next_batch(&mut waiting).await {
+            let is_busy = batch.len() > 1 && batch.len() < S::MAX_ITEMS;
+            let next_at = Instant::now() + S::gap_after(&items_of(&batch));
             let mut parts = vec![batch];
             while let Some(part) = parts.pop() {
                 parts.extend(self.answer_or_split(part).await.into_iter().flatten());
             }
-            if is_busy && started.elapsed() < S::GAP {
-                sleep_until(started + S::GAP).await;
+            if is_busy && Instant::now() < next_at {
+                sleep_until(next_at).await;
             }
         }
     }
@@ -135,21 +154,28 @@ impl<S: Statement> Worker<S> {
     }
 
     async fn run(&mut self, batch: &[Waiter<S>]) -> sqlx::Result<Vec<S::Answer>> {
-        let items: Vec<_> = batch.iter().map(|waiter| &waiter.item).collect();
+        let items = items_of(batch);
         let bytes = items.iter().map(|item| S::bytes(item)).sum();
         let mut db = self.link.take().await?;
-        let result = timeout(S::patience_for(bytes), self.statement.run(&mut db, &items)).await;
-        let result = result.unwrap_or_else(|_| Err(no_answer()));
+        let whole = async {
+            let mut turn = self.link.begin(&mut db).await?;
+            let result = self.statement.run(turn.db(), &items).await;
+            turn.end(result).await
+        };
+        let result = timeout(S::patience_for(bytes), whole).await.unwrap_or_else(|_| Err(no_answer()));
         self.link.keep_unless_in_doubt(db, &result);
         if bytes > 2 * MAX_BYTES {
             self.link.shrink_buffers();
         }
-        result
+        result.inspect(|answers| self.statement.committed(&items, answers))
     }
 }
 
-async fn next_batch<S: Statement>(waiting: &Mutex<mpsc::UnboundedReceiver<Waiter<S>>>) -> Option<Vec<Waiter<S>>> {
-    let mut waiting = waiting.lock().await;
+fn items_of<S: Statement>(batch: &[Waiter<S>]) -> Vec<&S::Item> {
+    batch.iter().map(|waiter| &waiter.item).collect()
+}
+
+async fn next_batch<S: Statement>(waiting: &mut mpsc::UnboundedReceiver<Waiter<S>>) -> Option<Vec<Waiter<S>>> {
     let first = waiting.recv().await?;
     let mut bytes = S::bytes(&first.item);
     let mut batch = vec![first];

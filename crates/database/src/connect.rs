@@ -1,39 +1,19 @@
-use std::time::Duration;
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use sqlx::{
-    ConnectOptions, Connection, Executor, PgConnection, PgPool,
+    AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection, PgPool,
     postgres::{PgConnectOptions, PgListener, PgPoolOptions},
 };
 use tokio::time::timeout;
+use uuid::Uuid;
 
-use crate::{Link, error::no_answer};
+use crate::{Link, error::no_answer, settings};
 
 /// Shorter than the 3 s in which a sender is promised an answer.
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
-
-/// A statement runs on after its caller has gone, so the server needs limits of its own. And a 2xx promises a
-/// durable commit, whatever the server's default is.
-const FOR_ALL: &str = "
-    SET statement_timeout = '15s';
-    SET lock_timeout = '5s';
-    SET idle_in_transaction_session_timeout = '10s';
-    SET jit = off;
-    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-";
-
-/// Lists have optional filters, so the best index depends on the values.
-const FOR_POOL: &str = "SET plan_cache_mode = force_custom_plan";
-
-/// The queue goes from empty to millions of rows faster than statistics follow. Every statement on a link looks
-/// rows up by index, so it is planned once, and never as the scan that would suit an empty table.
-const FOR_LINKS: &str = "
-    SET plan_cache_mode = force_generic_plan;
-    SET enable_seqscan = off;
-    SET enable_bitmapscan = off;
-    SET enable_hashjoin = off;
-    SET enable_mergejoin = off;
-    SET enable_material = off;
-";
 
 /// Where the database is. The API and jobs share a pool; each stream of traffic has a [`Link`] of its own, so
 /// that neither can use up the other's connections.
@@ -41,6 +21,7 @@ const FOR_LINKS: &str = "
 pub struct Database {
     options: PgConnectOptions,
     pool: PgPool,
+    is_behind_pooler: Arc<OnceLock<bool>>,
 }
 
 impl Database {
@@ -48,17 +29,19 @@ impl Database {
 
     /// Connects to nothing yet.
     pub fn new(options: PgConnectOptions) -> Self {
-        let options = options.application_name("hookstead").disable_statement_logging();
+        // PgBouncer refuses a client that asks for `extra_float_digits`.
+        let options = options.application_name("hookstead").extra_float_digits(None).disable_statement_logging();
         let pool = PgPoolOptions::new()
             .max_connections(Self::POOL_SIZE)
             .acquire_timeout(CONNECT_LIMIT)
-            .after_connect(|db, _| Box::pin(configure(db, FOR_POOL)))
+            // Behind a pooler these land on some server connection, which has them as its defaults already.
+            .after_connect(|db, _| Box::pin(configure(db, settings::for_pool_connection())))
             // The pool's own check of a returned connection has no limit, so a stalled one would keep its place.
             .after_release(|db, _| {
                 Box::pin(async { timeout(CONNECT_LIMIT, db.ping()).await.map_err(|_| no_answer())?.map(|()| true) })
             })
             .connect_lazy_with(options.clone());
-        Self { options, pool }
+        Self { options, pool, is_behind_pooler: Arc::default() }
     }
 
     pub fn pool(&self) -> &PgPool {
@@ -67,6 +50,21 @@ impl Database {
 
     pub fn link(&self) -> Link {
         Link::new(self.clone())
+    }
+
+    /// Then no connection has a session of its own, and nothing can listen. Known once the database is prepared.
+    pub fn is_behind_pooler(&self) -> bool {
+        self.is_behind_pooler.get() == Some(&true)
+    }
+
+    /// A client that has signed in and asked nothing has a server process only if no pooler stands between.
+    pub(crate) async fn look_for_pooler(&self, db: &mut PgConnection, limit: Duration) -> sqlx::Result<()> {
+        let name = format!("hookstead {}", Uuid::new_v4());
+        let silent = timeout(limit, self.options.clone().application_name(&name).connect()).await;
+        let silent = silent.map_err(|_| no_answer())??;
+        let process = sqlx::query!("SELECT pid FROM pg_stat_activity WHERE application_name = $1", name);
+        let _ = self.is_behind_pooler.set(process.fetch_optional(db).await?.is_none());
+        silent.close().await
     }
 
     pub async fn listen(&self, channel: &str) -> sqlx::Result<PgListener> {
@@ -88,15 +86,15 @@ impl Database {
     pub(crate) async fn connect_link(&self) -> sqlx::Result<PgConnection> {
         let connect = async {
             let mut db = self.options.connect().await?;
-            configure(&mut db, FOR_LINKS).await?;
+            if !self.is_behind_pooler() {
+                configure(&mut db, settings::for_link_connection()).await?;
+            }
             Ok(db)
         };
         timeout(CONNECT_LIMIT, connect).await.map_err(|_| no_answer())?
     }
 }
 
-async fn configure(db: &mut PgConnection, settings: &'static str) -> sqlx::Result<()> {
-    db.execute(FOR_ALL).await?;
-    db.execute(settings).await?;
-    Ok(())
+async fn configure(db: &mut PgConnection, script: String) -> sqlx::Result<()> {
+    db.execute(AssertSqlSafe(script)).await.map(drop)
 }

@@ -10,6 +10,7 @@ mod link;
 mod migrate;
 mod probe;
 mod sealer;
+mod settings;
 
 pub use batcher::{Batcher, Statement};
 pub use connect::Database;

@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use sqlx::{Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgTransaction};
 use tokio::time::timeout;
 
-use crate::{Database, error::no_answer, is_transient};
+use crate::{Database, error::no_answer, is_transient, settings};
 
 /// One task's own connection, opened when it is first needed and again after any doubt about it. Unlike a pool's,
 /// it costs no round trip to take or to give back.
@@ -25,7 +25,12 @@ impl Link {
         work: impl AsyncFnOnce(&mut PgConnection) -> sqlx::Result<T>,
     ) -> sqlx::Result<T> {
         let mut db = self.take().await?;
-        let result = timeout(limit, work(&mut db)).await.unwrap_or_else(|_| Err(no_answer()));
+        let whole = async {
+            let mut turn = self.begin(&mut db).await?;
+            let result = work(turn.db()).await;
+            turn.end(result).await
+        };
+        let result = timeout(limit, whole).await.unwrap_or_else(|_| Err(no_answer()));
         self.keep_unless_in_doubt(db, &result);
         result
     }
@@ -34,6 +39,14 @@ impl Link {
         match self.connection.take() {
             Some(db) => Ok(db),
             None => self.database.connect_link().await,
+        }
+    }
+
+    pub(crate) async fn begin<'a>(&self, db: &'a mut PgConnection) -> sqlx::Result<Turn<'a>> {
+        if self.database.is_behind_pooler() {
+            db.begin_with(AssertSqlSafe(settings::begin_for_link())).await.map(Turn::Pooled)
+        } else {
+            Ok(Turn::Direct(db))
         }
     }
 
@@ -47,6 +60,29 @@ impl Link {
     pub(crate) fn shrink_buffers(&mut self) {
         if let Some(db) = &mut self.connection {
             db.shrink_buffers();
+        }
+    }
+}
+
+/// One use of a link.
+pub(crate) enum Turn<'a> {
+    Direct(&'a mut PgConnection),
+    Pooled(PgTransaction<'a>),
+}
+
+impl Turn<'_> {
+    pub(crate) fn db(&mut self) -> &mut PgConnection {
+        match self {
+            Self::Direct(db) => db,
+            Self::Pooled(tx) => tx,
+        }
+    }
+
+    pub(crate) async fn end<T>(self, result: sqlx::Result<T>) -> sqlx::Result<T> {
+        match self {
+            Self::Direct(_) => result,
+            Self::Pooled(tx) if result.is_ok() => tx.commit().await.and(result),
+            Self::Pooled(tx) => tx.rollback().await.and(result),
         }
     }
 }

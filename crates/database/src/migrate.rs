@@ -1,13 +1,20 @@
 use std::time::Duration;
 
 use domain::Secret;
-use sqlx::{Connection, PgConnection, migrate::MigrateError};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, migrate::MigrateError};
 use uuid::Uuid;
 
-use crate::{Database, Place, SealError, Sealer};
+use crate::{Database, Place, SealError, Sealer, settings};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const OLDEST_POSTGRESQL: u32 = 15;
+/// A migration may take as long as it needs, and other nodes wait for it. The lock's number is "hookstea" in ASCII.
+const TAKE_TURNS: &str = "
+    BEGIN;
+    SET LOCAL statement_timeout = 0;
+    SET LOCAL lock_timeout = 0;
+    SELECT pg_advisory_xact_lock(x'686f6f6b73746561'::bigint)
+";
 const INSTALLATION: Place = Place { table: "installation", owner: Uuid::nil(), id: Uuid::nil() };
 
 #[derive(Debug, thiserror::Error)]
@@ -28,7 +35,7 @@ pub enum PrepareError {
     #[error("could not migrate the database: {0}")]
     Migration(MigrateError),
     #[error("could not prepare the database: {0}")]
-    Other(sqlx::Error),
+    Other(#[from] sqlx::Error),
 }
 
 /// Migrates the database and checks that the master key is its own. Any number of nodes may do so at once.
@@ -36,14 +43,29 @@ pub enum PrepareError {
 /// Returns the installation's own secret, which all its nodes share.
 pub async fn prepare(database: &Database, sealer: &Sealer) -> Result<Secret, PrepareError> {
     let mut db = database.connect(CONNECT_LIMIT).await.map_err(PrepareError::Unreachable)?;
-    check_server(&mut db).await?;
-    sqlx::migrate!("../../migrations").run_direct(None, &mut db, false).await.map_err(|error| match error {
+    // One transaction, so that it has one session even behind a pooler, and the lock cannot outlive it.
+    let mut tx = db.begin_with(TAKE_TURNS).await?;
+    check_server(&mut tx).await?;
+    database.look_for_pooler(&mut tx, CONNECT_LIMIT).await?;
+    if database.is_behind_pooler() {
+        adapt_to_pooler(&mut tx).await?;
+    }
+    let mut migrations = sqlx::migrate!("../../migrations");
+    migrations.set_locking(false).run_direct(None, &mut *tx, false).await.map_err(|error| match error {
         MigrateError::VersionMissing(version) => PrepareError::SchemaTooNew(version),
         error => PrepareError::Migration(error),
     })?;
-    let sealed = installation_secret(&mut db, sealer).await.map_err(PrepareError::Other)?;
-    db.close().await.map_err(PrepareError::Other)?;
-    sealer.open(INSTALLATION, &sealed).map_err(|_: SealError| PrepareError::WrongMasterKey)
+    let sealed = installation_secret(&mut tx, sealer).await?;
+    let secret = sealer.open(INSTALLATION, &sealed).map_err(|_: SealError| PrepareError::WrongMasterKey)?;
+    tx.commit().await?;
+    db.close().await?;
+    Ok(secret)
+}
+
+async fn adapt_to_pooler(db: &mut PgConnection) -> sqlx::Result<()> {
+    tracing::info!("a pooler stands before the database, so this node polls for work and does not listen");
+    let name = sqlx::query_scalar!(r#"SELECT current_database()::text AS "name!""#).fetch_one(&mut *db).await?;
+    db.execute(AssertSqlSafe(settings::as_defaults(&name))).await.map(drop)
 }
 
 async fn check_server(db: &mut PgConnection) -> Result<(), PrepareError> {
@@ -53,7 +75,7 @@ async fn check_server(db: &mut PgConnection) -> Result<(), PrepareError> {
         return Err(PrepareError::ServerTooOld(major));
     }
     let encoding = sqlx::query_scalar!(r#"SELECT current_setting('server_encoding') AS "encoding!""#);
-    match encoding.fetch_one(db).await.map_err(PrepareError::Other)? {
+    match encoding.fetch_one(db).await? {
         // SQL_ASCII passes bytes through, which serves as well.
         encoding if encoding == "UTF8" || encoding == "SQL_ASCII" => Ok(()),
         encoding => Err(PrepareError::NotUnicode(encoding)),

@@ -10,7 +10,7 @@ pub struct Probe(Batcher<IsPrimary>);
 
 impl Probe {
     pub fn start(database: &Database) -> Self {
-        Self(Batcher::start(database, IsPrimary, 1))
+        Self(Batcher::start(database, IsPrimary))
     }
 
     pub async fn is_ready(&self) -> bool {

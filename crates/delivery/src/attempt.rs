@@ -1,7 +1,13 @@
 use std::{collections::HashMap, sync::Arc};
 
-use domain::{EndpointId, Share, Span};
-use store::{attempts::Attempt, lanes::Tenure, queue::Due};
+use domain::{EndpointId, Share, Span, Timestamp, time_of};
+use store::{
+    attempts::{Attempt, AttemptError},
+    lanes::Tenure,
+    payloads::Payload,
+    queue::Due,
+};
+use telemetry::{metrics, traces};
 use tenant_config::{
     destinations::{
         Signing,
@@ -9,12 +15,12 @@ use tenant_config::{
     },
     endpoints::signers::{self, Signer},
 };
-use tokio::sync::Mutex;
+use tokio::{sync::Mutex, task::spawn_blocking};
 
 use crate::{
     courier::Courier,
     message::{Envelope, Message},
-    node::Node,
+    node::{LARGE_BYTES, Node},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +77,11 @@ impl Sender {
             target,
             id: self.tenure.destination_id,
         };
-        let message = Message::new(target, &envelope, &payload, signer.as_deref());
+        let message = if payload.body.len() > LARGE_BYTES {
+            self.sign_apart(envelope, payload, signer).await?
+        } else {
+            Message::new(target, &envelope, &payload, signer.as_deref())
+        };
         let (attempt, asked_wait) = courier.send(message, &envelope, target.settings.timeout).await;
 
         let verdict = match attempt.response_status {
@@ -79,8 +89,39 @@ impl Sender {
             Some(410) if self.pause().await.is_ok() => Verdict::Paused,
             status => Verdict::Failed { asked_wait, is_overloaded: matches!(status, Some(429 | 503)) },
         };
-        tracing::debug!(delivery = %delivery.id, status = attempt.response_status, error = ?attempt.error, "attempted");
+        self.observe(&delivery, &attempt, verdict);
         Ok(Report { delivery, attempt: Some(attempt), verdict })
+    }
+
+    async fn sign_apart(
+        self: &Arc<Self>,
+        envelope: Envelope,
+        payload: Arc<Payload>,
+        signer: Option<Arc<Signer>>,
+    ) -> sqlx::Result<Message<'static>> {
+        let sender = self.clone();
+        let sign = move || Message::new(&sender.target, &envelope, &payload, signer.as_deref()).into_owned();
+        spawn_blocking(sign).await.map_err(|_| sqlx::Error::WorkerCrashed)
+    }
+
+    fn observe(&self, delivery: &Due, attempt: &Attempt, verdict: Verdict) {
+        tracing::debug!(delivery = %delivery.id, status = attempt.response_status, error = ?attempt.error, "attempted");
+        let since = |time: Timestamp| (self.node.clock().now() - time).to_std().unwrap_or_default();
+        let took = since(attempt.started_at);
+        metrics::attempted(verdict == Verdict::Delivered, took);
+        if verdict == Verdict::Delivered {
+            metrics::delivered_after(since(time_of(delivery.id.uuid())));
+        }
+        let span = traces::Attempt {
+            delivery: delivery.id,
+            destination: self.tenure.destination_id,
+            number: attempt.number,
+            trigger: attempt.trigger.as_str(),
+            status: attempt.response_status,
+            error: attempt.error.map(AttemptError::as_str),
+            took,
+        };
+        traces::attempted(delivery.event_id, &span);
     }
 
     async fn signer(&self, endpoint: EndpointId) -> sqlx::Result<Option<Arc<Signer>>> {

@@ -89,6 +89,10 @@ impl<'a> Message<'a> {
         message
     }
 
+    pub(crate) fn into_owned(self) -> Message<'static> {
+        Message { url: self.url.map(|url| Cow::Owned(url.into_owned())), headers: self.headers, body: self.body }
+    }
+
     /// A sender's text can hold anything, and a header cannot, so controls and non-ASCII are percent-encoded.
     pub(crate) fn set(&mut self, name: HeaderName, value: &[u8]) {
         if let Ok(value) = HeaderValue::from_str(&Cow::from(percent_encode(value, CONTROLS))) {

@@ -21,8 +21,8 @@ use crate::login::Logins;
 const MEMORY: usize = 128 << 20;
 /// What a request is charged besides its body. It also bounds the sockets: 4,096 in all.
 pub(crate) const BYTES_PER_REQUEST: usize = 32 << 10;
-/// Larger bodies are loaded on a connection of their own, so that they hold up no ordinary one.
-const LARGE_BYTES: usize = 256 << 10;
+/// Larger bodies are loaded and signed apart, so that they hold up no ordinary one.
+pub(crate) const LARGE_BYTES: usize = 256 << 10;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What the delivery role is made from.
@@ -54,11 +54,11 @@ impl Node {
         Self {
             memory: FairShare::new(MEMORY),
             logins: Logins::default(),
-            rounds: Batcher::start(database, ReadRounds(clock.clone()), 1),
-            outcomes: Batcher::start(database, RecordOutcomes(clock.clone()), 1),
-            releases: Batcher::start(database, ReleaseLanes, 1),
-            small_payloads: Batcher::start(database, LoadPayloads, 1),
-            large_payloads: Batcher::start(database, LoadPayloads, 1),
+            rounds: Batcher::start(database, ReadRounds(clock.clone())),
+            outcomes: Batcher::start(database, RecordOutcomes(clock.clone())),
+            releases: Batcher::start(database, ReleaseLanes),
+            small_payloads: Batcher::start(database, LoadPayloads),
+            large_payloads: Batcher::start_apart(database, LoadPayloads),
             chores: Mutex::new(database.link()),
             parts,
         }
@@ -93,8 +93,11 @@ impl Statement for ReadRounds {
 
     const PURPOSE: &str = "read the queue";
     const MAX_ITEMS: usize = 128;
-    const GAP: Duration = Duration::from_millis(6);
     const PATIENCE: Duration = PATIENCE;
+
+    fn gap_after(_: &[&Round]) -> Duration {
+        Duration::from_millis(6)
+    }
 
     async fn run(&self, db: &mut PgConnection, rounds: &[&Round]) -> sqlx::Result<Vec<Option<Reading>>> {
         queue::read(db, rounds, self.0.now()).await
@@ -109,8 +112,12 @@ impl Statement for RecordOutcomes {
 
     const PURPOSE: &str = "record attempts";
     const MAX_ITEMS: usize = 1024;
-    const GAP: Duration = Duration::from_millis(20);
     const PATIENCE: Duration = PATIENCE;
+
+    /// Only the next of an order key waits for an outcome to commit.
+    fn gap_after(batch: &[&Outcome]) -> Duration {
+        Duration::from_millis(if batch.iter().any(|it| it.delivery.order_key.is_some()) { 10 } else { 50 })
+    }
 
     async fn run(&self, db: &mut PgConnection, batch: &[&Outcome]) -> sqlx::Result<Vec<()>> {
         outcomes::record(db, batch, self.0.now()).await.map(|()| vec![(); batch.len()])

@@ -1,5 +1,8 @@
+use std::time::Instant;
+
 use actix_web::{HttpRequest, HttpResponse, http::header, web};
 use providers::Request;
+use telemetry::metrics;
 use tenant_config::endpoints::routes::hash_of_token;
 
 use crate::{
@@ -7,14 +10,16 @@ use crate::{
     judge::Arrival,
     patience::Patience,
     reply::{Denial, Success},
+    writer::Writer,
 };
 
 /// A fixed prefix, since matching a pattern would cost each request a regular expression.
 const PREFIX: &str = "/in";
 
-/// Takes every method, since some providers use GET or PUT. Needs a `web::Data<Ingest>`.
-pub fn configure(config: &mut web::ServiceConfig) {
-    config.service(web::scope(PREFIX).default_service(web::to(receive)));
+/// Takes every method, since some providers use GET or PUT. Must be called on each HTTP thread.
+pub fn configure(config: &mut web::ServiceConfig, ingest: web::Data<Ingest>) {
+    let writer = web::Data::new(ingest.writers.for_this_thread());
+    config.service(web::scope(PREFIX).app_data(ingest).app_data(writer).default_service(web::to(receive)));
 }
 
 /// For a node without the ingest role. Some providers take a 404 as the end of the hook, and would not try again.
@@ -22,11 +27,24 @@ pub fn configure_absent(config: &mut web::ServiceConfig) {
     config.service(web::scope(PREFIX).default_service(web::to(async || Denial::Unavailable.into_response())));
 }
 
-async fn receive(ingest: web::Data<Ingest>, request: HttpRequest, payload: web::Payload) -> HttpResponse {
-    read_and_take(&ingest, &request, payload).await.map_or_else(Denial::into_response, Success::into_response)
+async fn receive(
+    ingest: web::Data<Ingest>,
+    writer: web::Data<Writer>,
+    request: HttpRequest,
+    payload: web::Payload,
+) -> HttpResponse {
+    let started = Instant::now();
+    let answer = read_and_take(&ingest, &writer, &request, payload).await;
+    metrics::webhook_answered(answer.as_ref().map_or_else(Denial::word, Success::word), started.elapsed());
+    answer.map_or_else(Denial::into_response, Success::into_response)
 }
 
-async fn read_and_take(ingest: &Ingest, request: &HttpRequest, payload: web::Payload) -> Result<Success, Denial> {
+async fn read_and_take(
+    ingest: &Ingest,
+    writer: &Writer,
+    request: &HttpRequest,
+    payload: web::Payload,
+) -> Result<Success, Denial> {
     let token = hash_of_token(request.match_info().unprocessed().trim_matches('/')).ok_or(Denial::UnknownToken)?;
     let mut patience = Patience::new();
     let mut route = patience.wait(ingest.routes.find(token)).await??;
@@ -51,5 +69,5 @@ async fn read_and_take(ingest: &Ingest, request: &HttpRequest, payload: web::Pay
         at: ingest.installation.clock.now(),
     };
     patience.extend(crate::writer::extra_time_for(body.bytes.len()));
-    patience.wait(ingest.take(token, route, &arrival, body.reservation)).await?
+    patience.wait(ingest.take(writer, token, route, &arrival, body.reservation)).await?
 }

@@ -16,6 +16,7 @@ use tenant_config::{
     destinations::subscribers::Subscriber,
     endpoints::{DedupScope, StaleEvents, routes::Route},
 };
+use tokio::task::{JoinError, spawn_blocking};
 use uuid::Uuid;
 
 pub(crate) struct Arrival<'a> {
@@ -100,6 +101,24 @@ pub(crate) fn judge(route: &Route, graces: Graces, arrival: &Arrival, id: EventI
         payload: Arc::new(payload),
         skip: is_stale.then_some(Reason::StaleEvent),
     })
+}
+
+/// The same on another thread, for a body so large that reading it would hold up other requests.
+pub(crate) async fn judge_apart(
+    route: Arc<Route>,
+    graces: Graces,
+    arrival: &Arrival<'_>,
+    id: EventId,
+) -> Result<Judgement, JoinError> {
+    let Arrival { request, address, at, .. } = *arrival;
+    let (method, url, body) = (request.method.to_owned(), request.url.to_owned(), arrival.body.clone());
+    let headers: Vec<_> = request.headers.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+    let judging = move || {
+        let headers: Vec<_> = headers.iter().map(|(name, value)| (name.as_str(), value.as_slice())).collect();
+        let request = Request { method: &method, url: &url, headers: &headers, body: &body };
+        judge(&route, graces, &Arrival { request, body: body.clone(), address, at }, id, at)
+    };
+    spawn_blocking(judging).await
 }
 
 fn delivery(subscriber: &Subscriber, payload: &Payload) -> NewDelivery {

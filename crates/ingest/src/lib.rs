@@ -26,7 +26,7 @@ pub use rejections::{RejectionRetry, RejectionRunner};
 use store::{FreshPayloads, Wakeups};
 use tenant_config::{Installation, RateLimiter};
 
-use crate::{body::Memory, rejections::Rejections, routes::Routes, writer::Writer};
+use crate::{body::Memory, rejections::Rejections, routes::Routes, writer::Writers};
 
 pub struct Ingest {
     installation: Installation,
@@ -34,12 +34,12 @@ pub struct Ingest {
     routes: Routes,
     memory: Memory,
     rates: RateLimiter,
-    writer: Writer,
+    writers: Writers,
     rejections: Rejections,
 }
 
 impl Ingest {
-    /// Its writers run on the calling runtime.
+    /// Its lookups and its writer of rejections run on the calling runtime.
     pub fn start(
         database: &Database,
         installation: Installation,
@@ -51,7 +51,7 @@ impl Ingest {
             routes: Routes::start(database, installation.clone()),
             memory: Memory::default(),
             rates: RateLimiter::default(),
-            writer: Writer::start(database, wakeups, fresh),
+            writers: Writers::start(database, wakeups, fresh),
             rejections: Rejections::start(database, installation.sealer.clone()),
             installation,
             proxies,

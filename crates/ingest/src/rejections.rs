@@ -47,7 +47,7 @@ pub(crate) struct Rejections {
 
 impl Rejections {
     pub(crate) fn start(database: &Database, sealer: Sealer) -> Self {
-        Self { writer: Batcher::start(database, File, 1), sealer, found_full_at: Cache::new(MOST_FULL_ENDPOINTS) }
+        Self { writer: Batcher::start(database, File), sealer, found_full_at: Cache::new(MOST_FULL_ENDPOINTS) }
     }
 
     pub(crate) async fn file(
@@ -99,9 +99,12 @@ impl Statement for File {
 
     const PURPOSE: &str = "keep rejections";
     const MAX_ITEMS: usize = 1024;
-    /// Slows a flood to what real events do not notice.
-    const GAP: Duration = Duration::from_millis(40);
     const PATIENCE: Duration = PATIENCE;
+
+    /// Slows a flood to what real events do not notice.
+    fn gap_after(_: &[&Self::Item]) -> Duration {
+        Duration::from_millis(40)
+    }
 
     fn bytes((rejection, _): &Self::Item) -> usize {
         rejection.request.as_ref().map_or(0, |(head, body)| head.len() + body.len())

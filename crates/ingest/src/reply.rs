@@ -47,13 +47,17 @@ impl From<sqlx::Error> for Denial {
 }
 
 impl Success {
-    pub(crate) fn into_response(self) -> HttpResponse {
-        let status = match self {
+    pub(crate) fn word(&self) -> &'static str {
+        match self {
             Self::Event(Receipt::Accepted { .. }, _) => "accepted",
             Self::Event(Receipt::Duplicate { .. }, _) => "duplicate",
             Self::Event(Receipt::Ignored { .. }, _) => "ignored",
             Self::Handshake(_) => "handshake",
-        };
+        }
+    }
+
+    pub(crate) fn into_response(self) -> HttpResponse {
+        let status = self.word();
         match self {
             Self::Event(receipt, None) => start(200, status).json(receipt),
             Self::Event(_, Some(reply)) | Self::Handshake(reply) => {
@@ -71,13 +75,21 @@ impl Success {
 }
 
 impl Denial {
+    pub(crate) fn word(&self) -> &'static str {
+        match self {
+            Self::UnknownToken => "not_found",
+            Self::Rejected(_) => "rejected",
+            Self::TooLarge { .. } => "too_large",
+            Self::BodyTooSlow => "too_slow",
+            Self::BodyBroken => "broken_body",
+            Self::RateLimited { .. } => "rate_limited",
+            Self::Unavailable => "unavailable",
+        }
+    }
+
     pub(crate) fn into_response(self) -> HttpResponse {
         let problem = self.problem();
-        let word = match self {
-            Self::Rejected(_) => "rejected",
-            _ => problem.code.as_str(),
-        };
-        let mut response = start(problem.status, word);
+        let mut response = start(problem.status, self.word());
         let wait = match self {
             Self::RateLimited { wait, .. } => Some(wait),
             _ => (problem.status == 503).then_some(UNAVAILABLE_FOR),
@@ -90,19 +102,17 @@ impl Denial {
 
     fn problem(&self) -> Problem {
         match self {
-            Self::UnknownToken => Problem::new(404, "not_found", "No endpoint has this URL. Copy it again."),
+            Self::UnknownToken => Problem::new(404, self.word(), "No endpoint has this URL. Copy it again."),
             Self::Rejected(fault) => Problem::new(fault.status(), fault.code(), fault.to_string()),
             Self::TooLarge { most, plan } => {
-                Problem::new(413, "too_large", format!("The plan \"{plan}\" has a max_body_bytes of {most}."))
+                Problem::new(413, self.word(), format!("The plan \"{plan}\" has a max_body_bytes of {most}."))
             }
-            Self::BodyTooSlow => Problem::new(408, "too_slow", "The body did not arrive in time. Send it again."),
-            Self::BodyBroken => {
-                Problem::new(400, "broken_body", "The body was cut off or badly framed. Send it again.")
-            }
+            Self::BodyTooSlow => Problem::new(408, self.word(), "The body did not arrive in time. Send it again."),
+            Self::BodyBroken => Problem::new(400, self.word(), "The body was cut off or badly framed. Send it again."),
             Self::RateLimited { rate, plan, .. } => {
-                Problem::new(429, "rate_limited", format!("The plan \"{plan}\" has an ingest_rate of {rate}."))
+                Problem::new(429, self.word(), format!("The plan \"{plan}\" has an ingest_rate of {rate}."))
             }
-            Self::Unavailable => Problem::new(503, "unavailable", "The event cannot be stored now. Send it again."),
+            Self::Unavailable => Problem::new(503, self.word(), "The event cannot be stored now. Send it again."),
         }
     }
 }

@@ -30,8 +30,8 @@ impl Routes {
     pub(crate) fn start(database: &Database, installation: Installation) -> Self {
         Self {
             cache: Cache::new(MOST_CACHED),
-            lookups: Batcher::start(database, Lookup(installation.clone()), 1),
-            versions: Batcher::start(database, ReadVersions, 1),
+            lookups: Batcher::start(database, Lookup(installation.clone())),
+            versions: Batcher::start(database, ReadVersions),
             installation,
         }
     }
@@ -68,9 +68,12 @@ impl Statement for Lookup {
 
     const PURPOSE: &str = "look up endpoints";
     const MAX_ITEMS: usize = 256;
-    /// Slows a flood of unknown tokens.
-    const GAP: Duration = Duration::from_millis(10);
     const PATIENCE: Duration = PATIENCE;
+
+    /// Slows a flood of unknown tokens.
+    fn gap_after(_: &[&TokenHash]) -> Duration {
+        Duration::from_millis(10)
+    }
 
     async fn run(&self, db: &mut PgConnection, tokens: &[&TokenHash]) -> sqlx::Result<Vec<Self::Answer>> {
         let owners = routes::owners(db, tokens).await?;

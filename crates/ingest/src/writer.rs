@@ -1,4 +1,4 @@
-use std::{collections::HashSet, num::NonZero, thread, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use database::{Batcher, Database, Statement};
 use sqlx::PgConnection;
@@ -15,19 +15,32 @@ use crate::{
 /// What a delivery adds to the statement, so that a wide fan-out makes for a short batch.
 const BYTES_PER_DELIVERY: usize = 256;
 
+/// What the writers of one node share.
+pub(crate) struct Writers {
+    database: Database,
+    admit: Admit,
+    large: Arc<Batcher<Admit>>,
+}
+
+/// One HTTP thread's way to the database. Ordinary events are written from that thread, so that neither a request
+/// nor its answer waits for another thread to wake, or for a thread that is busy delivering.
 pub(crate) struct Writer {
     small: Batcher<Admit>,
-    large: Batcher<Admit>,
+    large: Arc<Batcher<Admit>>,
+}
+
+impl Writers {
+    pub(crate) fn start(database: &Database, wakeups: Wakeups, fresh: FreshPayloads) -> Self {
+        let admit = Admit { wakeups, fresh };
+        Self { large: Arc::new(Batcher::start_apart(database, admit.clone())), database: database.clone(), admit }
+    }
+
+    pub(crate) fn for_this_thread(&self) -> Writer {
+        Writer { small: Batcher::start(&self.database, self.admit.clone()), large: self.large.clone() }
+    }
 }
 
 impl Writer {
-    pub(crate) fn start(database: &Database, wakeups: Wakeups, fresh: FreshPayloads) -> Self {
-        let admit = Admit { wakeups, fresh };
-        // Each writer keeps a PostgreSQL process busy, and fewer of them make larger batches, which cost less.
-        let writers = thread::available_parallelism().map_or(1, NonZero::get).div_ceil(2).min(4);
-        Self { small: Batcher::start(database, admit.clone(), writers), large: Batcher::start(database, admit, 1) }
-    }
-
     pub(crate) async fn write(&self, event: NewEvent, reservation: Reservation) -> sqlx::Result<Admission> {
         let writer = if event.payload.body.len() > LARGE_BYTES { &self.large } else { &self.small };
         writer.submit((event, reservation)).await
@@ -50,7 +63,6 @@ impl Statement for Admit {
 
     const PURPOSE: &str = "store events";
     const MAX_ITEMS: usize = 512;
-    const GAP: Duration = Duration::from_millis(3);
     const PATIENCE: Duration = PATIENCE;
 
     fn bytes((event, _): &Self::Item) -> usize {
@@ -59,15 +71,17 @@ impl Statement for Admit {
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Admission>> {
         let events: Vec<_> = items.iter().map(|(event, _)| event).collect();
-        let admissions = admission::admit(db, &events).await?;
+        admission::admit(db, &events).await
+    }
+
+    fn committed(&self, items: &[&Self::Item], admissions: &[Admission]) {
         let mut lanes = HashSet::new();
-        for (event, admission) in events.iter().zip(&admissions) {
+        for ((event, _), admission) in items.iter().zip(admissions) {
             if *admission == Admission::Stored && event.skip.is_none() {
                 self.fresh.offer(event.id, &event.payload, event.deliveries.len());
                 lanes.extend(event.deliveries.iter().map(|delivery| delivery.destination_id));
             }
         }
         self.wakeups.hint(lanes);
-        Ok(admissions)
     }
 }

@@ -8,6 +8,7 @@ mod export;
 mod policy;
 mod preview;
 mod progress;
+mod sweep;
 mod sweeper;
 
 pub use erasure::{Erasure, ErasureRunner};

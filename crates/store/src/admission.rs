@@ -14,7 +14,7 @@ use domain::{AccountScope, DeliveryId, DestinationId, EventId, Label, Timestamp}
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use crate::{column, deliveries::Reason, payloads::Payload};
+use crate::{column, deliveries::Reason, packing::Packed, payloads::Payload};
 
 #[derive(Clone)]
 pub struct NewEvent {
@@ -73,13 +73,14 @@ pub async fn admit(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<
 async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<HashSet<Uuid>> {
     let deliveries: Vec<_> =
         events.iter().flat_map(|event| event.deliveries.iter().map(move |delivery| (*event, delivery))).collect();
+    let bodies = column(events, |event| Packed::new(&event.payload.body));
     let stored = sqlx::query_scalar!(
         r#"
         WITH current AS (
             SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::bigint[], $5::uuid[], $6::uuid[],
                 $7::integer[], $8::integer[])
                 AS request (account_id, id, received_at, version, key_hash, body_hash, bytes, deliveries)
-            WHERE version = (SELECT config_version FROM accounts WHERE accounts.id = request.account_id)
+            WHERE ((account_id, version) IN (SELECT id, config_version FROM accounts WHERE id = ANY ($1))) IS TRUE
         ), claimed AS (
             -- In sorted order, so that two batches cannot wait for each other.
             INSERT INTO dedup_keys (account_id, key_hash, event_id, body_hash)
@@ -88,15 +89,18 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
             ON CONFLICT DO NOTHING
             RETURNING event_id
         ), new AS (
-            SELECT * FROM current WHERE key_hash IS NULL OR id IN (SELECT event_id FROM claimed)
+            SELECT * FROM current WHERE CASE
+                WHEN key_hash IS NULL THEN (SELECT true FROM events WHERE account_id = current.account_id AND id = current.id) IS NULL
+                ELSE id IN (SELECT event_id FROM claimed)
+            END
         ), stored AS (
             -- In a select list `unnest` streams, where in FROM it would first copy every body.
             INSERT INTO events (account_id, id, received_at, endpoint_id, provider, event_type, provider_event_id,
-                method, query, headers, body)
+                method, query, headers, body, unpacked_bytes)
             SELECT * FROM (
                 SELECT unnest($1), unnest($2) AS id, unnest($3), unnest($9::uuid[]), unnest($10::text[]),
                     unnest($11::bytea[]), unnest($12::bytea[]), unnest($13::bytea[]), unnest($14::bytea[]),
-                    unnest($15::bytea[]), unnest($16::bytea[])
+                    unnest($15::bytea[]), unnest($16::bytea[]), unnest($26::integer[])
             ) AS event
             WHERE (id IN (SELECT id FROM new)) IS TRUE
         ), delivery AS (
@@ -138,7 +142,7 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
         column(events, |event| event.payload.method.as_slice()) as _,
         column(events, |event| event.payload.query.as_slice()) as _,
         column(events, |event| event.payload.headers.as_bytes()) as _,
-        column(events, |event| &*event.payload.body) as _,
+        column(&bodies, |body| &*body.bytes) as _,
         &column(&deliveries, |(event, _)| event.scope.uuid()),
         &column(&deliveries, |(event, _)| DeliveryId::at(event.received_at).uuid()),
         &column(&deliveries, |(event, _)| event.id.uuid()),
@@ -148,6 +152,7 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
         column(&deliveries, |(event, _)| event.skip.map(Reason::as_str)) as _,
         column(&deliveries, |(_, delivery)| delivery.order_key) as _,
         column(&deliveries, |(_, delivery)| delivery.version.as_deref()) as _,
+        column(&bodies, |body| body.unpacked_bytes) as _,
     );
     Ok(stored.fetch_all(db).await?.into_iter().collect())
 }
@@ -157,7 +162,9 @@ async fn settle(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
     let rows = sqlx::query!(
         r#"
         WITH found AS (
-            SELECT request.*, taken.event_id AS first_id, (taken.body_hash <> request.body_hash) IS TRUE AS reused,
+            SELECT request.*,
+                coalesce(taken.event_id, (SELECT id FROM events WHERE account_id = request.account_id AND id = request.id)) AS first_id,
+                (taken.body_hash <> request.body_hash) IS TRUE AS reused,
                 (version = (SELECT config_version FROM accounts WHERE accounts.id = request.account_id)) IS TRUE AS current
             FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::bigint[], $5::uuid[], $6::uuid[])
                 AS request (account_id, id, received_at, version, key_hash, body_hash)
@@ -171,9 +178,10 @@ async fn settle(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
             ON CONFLICT DO NOTHING
             RETURNING id
         ), metered AS (
+            -- Also with nothing to count. Only a commit that writes waits for a standby, which may lack what was found.
             INSERT INTO usage_deltas (account_id, day, duplicates)
-            SELECT account_id, (received_at AT TIME ZONE 'UTC')::date, count(*)
-            FROM found WHERE (id IN (SELECT id FROM counted)) IS TRUE GROUP BY 1, 2
+            SELECT account_id, (received_at AT TIME ZONE 'UTC')::date, count(*) FILTER (WHERE id IN (SELECT id FROM counted))
+            FROM found WHERE first_id = id OR current AND NOT reused GROUP BY 1, 2
         )
         SELECT id AS "id!", first_id AS "first_id?", reused AS "reused!", current AS "current!" FROM found
         "#,

@@ -164,7 +164,7 @@ pub async fn retry(
         INSERT INTO queue (account_id, id, event_id, destination_id, webhook_id, created_at, generation, trigger, due_at,
             body_bytes)
         SELECT account_id, id, event_id, destination_id, webhook_id, created_at, generation + 1, 'retry', $3,
-            coalesce((SELECT length(body) FROM events WHERE account_id = $1 AND id = event_id), 0)
+            coalesce((SELECT coalesce(unpacked_bytes, length(body)) FROM events WHERE account_id = $1 AND id = event_id), 0)
         FROM reopened
         ",
         account,

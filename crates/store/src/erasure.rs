@@ -24,7 +24,8 @@ pub async fn erase(
     // `FOR UPDATE` waits for a replay that holds the event, so that its deliveries are cancelled below.
     let erased = sqlx::query!(
         "
-        UPDATE events SET erased_at = $3, query = '', headers = '', body = '' WHERE account_id = $1 AND id = ANY (ARRAY(
+        UPDATE events SET erased_at = $3, query = '', headers = '', body = '', unpacked_bytes = NULL
+        WHERE account_id = $1 AND id = ANY (ARRAY(
             SELECT id FROM events WHERE account_id = $1 AND id = ANY ($2) AND erased_at IS NULL ORDER BY id FOR UPDATE
         ))
         ",

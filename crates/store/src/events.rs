@@ -29,7 +29,7 @@ pub async fn find_all(db: &mut PgConnection, scope: AccountScope, ids: &[EventId
         Event,
         r#"
         SELECT id, endpoint_id, provider, event_type, provider_event_id, received_at, erased_at, method, headers,
-            length(body) AS "body_bytes!",
+            coalesce(unpacked_bytes, length(body)) AS "body_bytes!",
             (SELECT count(*) FROM duplicates WHERE account_id = $1 AND event_id = events.id) AS "duplicates!"
         FROM events WHERE account_id = $1 AND id = ANY ($2) ORDER BY id DESC
         "#,

@@ -23,6 +23,7 @@ pub mod leases;
 pub mod nodes;
 pub mod outcomes;
 pub mod overview;
+mod packing;
 pub mod payloads;
 pub mod pulls;
 pub mod queue;

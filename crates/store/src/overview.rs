@@ -1,6 +1,6 @@
 //! The whole installation at a glance, for operators.
 
-use domain::AccountId;
+use domain::{AccountId, Timestamp};
 use serde::Serialize;
 use sqlx::PgConnection;
 use utoipa::ToSchema;
@@ -48,4 +48,26 @@ pub async fn activity(db: &mut PgConnection) -> sqlx::Result<Vec<AccountActivity
 
 pub async fn database_bytes(db: &mut PgConnection) -> sqlx::Result<i64> {
     sqlx::query_scalar!(r#"SELECT pg_database_size(current_database()) AS "bytes!""#).fetch_one(db).await
+}
+
+pub struct Vitals {
+    pub pending: i64,
+    pub oldest_pending_at: Option<Timestamp>,
+    pub open_breakers: i64,
+    pub delivery_nodes: i64,
+}
+
+/// Reads the queue, and no history.
+pub async fn vitals(db: &mut PgConnection) -> sqlx::Result<Vitals> {
+    sqlx::query_as!(
+        Vitals,
+        r#"
+        SELECT pending AS "pending!", oldest_pending_at,
+            (SELECT count(*) FROM alerts WHERE resolved_at IS NULL AND kind = 'destination_down') AS "open_breakers!",
+            (SELECT count(*) FROM leases WHERE expires_at > now()) AS "delivery_nodes!"
+        FROM (SELECT count(*) AS pending, min(created_at) AS oldest_pending_at FROM queue) AS backlog
+        "#
+    )
+    .fetch_one(db)
+    .await
 }

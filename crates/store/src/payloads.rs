@@ -2,7 +2,7 @@ use bytes::Bytes;
 use domain::{AccountScope, EndpointId, EventId, Headers, Label};
 use sqlx::PgConnection;
 
-use crate::column;
+use crate::{column, packing::Packed};
 
 /// What a receiver gets of an event.
 #[derive(Debug)]
@@ -38,7 +38,8 @@ impl Payload {
 pub async fn load(db: &mut PgConnection, wanted: &[(AccountScope, EventId)]) -> sqlx::Result<Vec<Option<Payload>>> {
     let rows = sqlx::query!(
         r#"
-        SELECT position AS "position!", endpoint_id, provider, event_type, provider_event_id, method, query, headers, body
+        SELECT position AS "position!", endpoint_id, provider, event_type, provider_event_id, method, query, headers, body,
+            unpacked_bytes
         FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS wanted (account_id, id, position),
         LATERAL (SELECT * FROM events WHERE account_id = wanted.account_id AND id = wanted.id OFFSET 0) AS event
         WHERE erased_at IS NULL
@@ -56,7 +57,7 @@ pub async fn load(db: &mut PgConnection, wanted: &[(AccountScope, EventId)]) -> 
             method: row.method,
             query: row.query,
             headers: row.headers.into(),
-            body: row.body.into(),
+            body: Packed { bytes: row.body.into(), unpacked_bytes: row.unpacked_bytes }.unpack()?.into(),
         });
     }
     Ok(payloads)

@@ -1,6 +1,6 @@
 //! A holder reads its lane in rounds. One statement checks the term, deletes the wake rows that it sees, and reads
 //! the configuration's version and the rows that are due. All of that sees one snapshot, so a wake row is deleted
-//! only by a round that could see the deliveries that came with it.
+//! only by a round that could see the deliveries that came with it. One that a frozen holder has locked is left.
 //!
 //! A round also parks each row that has an earlier one with its order key, so that a stuck key is read only once.
 
@@ -79,7 +79,7 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
             DELETE FROM wakes WHERE ctid = ANY (ARRAY(
                 SELECT wake.ctid FROM lane, LATERAL (
                     SELECT ctid FROM wakes WHERE account_id = lane.account_id AND destination_id = lane.destination_id
-                    LIMIT 5000
+                    LIMIT 5000 FOR UPDATE SKIP LOCKED
                 ) AS wake
                 -- A crash that undoes this statement does no harm, so its commit need not wait for the disk.
                 WHERE (SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL

@@ -123,7 +123,7 @@ impl Selection {
                     AND ($10::uuid IS NULL OR destination_id = $10) OFFSET 0
             ) AS "has_status!"
             FROM (
-                SELECT id, length(body) AS bytes FROM events
+                SELECT id, coalesce(unpacked_bytes, length(body)) AS bytes FROM events
                 WHERE account_id = $1 AND id > $2 AND id < $3 AND ($5::uuid IS NULL OR endpoint_id = $5)
                     AND ($6::bytea IS NULL OR event_type = $6) AND ($7::bytea IS NULL OR provider_event_id = $7)
                     AND ($8::uuid[] IS NULL OR id = ANY ($8))

@@ -37,10 +37,24 @@ pub async fn oldest(db: &mut PgConnection, accounts: &[AccountId]) -> sqlx::Resu
     Ok(oldest.collect())
 }
 
-/// Lets one sweeper at a time work on an account, until its transaction ends.
-pub async fn try_take_turn(db: &mut PgConnection, scope: AccountScope) -> sqlx::Result<bool> {
-    let lock = scope.uuid().as_u64_pair().1.cast_signed();
-    Ok(sqlx::query_scalar!("SELECT pg_try_advisory_xact_lock($1)", lock).fetch_one(db).await? == Some(true))
+/// What only one transaction at a time may sweep in an account.
+#[derive(Clone, Copy)]
+pub enum Turn {
+    Events,
+    Keys,
+}
+
+/// Takes the turns until the transaction ends, if nobody has one of them. A batch that a crash undoes is done again,
+/// so that transaction does not wait for the disk.
+pub async fn try_take(db: &mut PgConnection, scope: AccountScope, turns: &[Turn]) -> sqlx::Result<bool> {
+    let taken = sqlx::query!(
+        "
+        SELECT bool_and(pg_try_advisory_xact_lock(lock)) AS all, set_config('synchronous_commit', 'off', true)
+        FROM unnest($1::bigint[]) AS lock
+        ",
+        &column(turns, |&turn| scope.uuid().as_u64_pair().1.cast_signed() ^ turn as i64),
+    );
+    Ok(taken.fetch_one(db).await?.all == Some(true))
 }
 
 /// How many events arrived from `since` to before `until`.
@@ -128,12 +142,12 @@ pub async fn delete_events(db: &mut PgConnection, scope: AccountScope, events: &
         .map(drop)
 }
 
-/// Deletes the next keys from before `cutoff` whose events are gone. Gives the last that it looked at.
+/// Deletes the next keys whose events lie between two ids, and are gone. Gives the last that it looked at.
 pub async fn delete_keys(
     db: &mut PgConnection,
     scope: AccountScope,
     after: Uuid,
-    cutoff: Timestamp,
+    before: Uuid,
     limit: i64,
 ) -> sqlx::Result<Option<Uuid>> {
     let batch = sqlx::query!(
@@ -155,7 +169,7 @@ pub async fn delete_keys(
         ",
         scope.uuid(),
         after,
-        first_id_at(cutoff),
+        before,
         limit,
     );
     let batch = batch.fetch_one(&mut *db).await?;

@@ -87,10 +87,10 @@ impl Wakeups {
         self.0.unheld.notified().await;
     }
 
-    /// Passes this node's hints on to the others, for ever.
+    /// Passes this node's hints on to the others, for ever. Behind a pooler they could not listen.
     pub async fn announce(self, database: Database) {
         let mut link = database.link();
-        loop {
+        while !database.is_behind_pooler() {
             self.0.has_unannounced.notified().await;
             let ids: Vec<_> = lock(&self.0.unannounced).drain().map(|id| id.to_string()).collect();
             let messages = ids.chunks(IDS_IN_A_NOTIFICATION).map(|ids| format!("{} {}", self.0.node, ids.join(" ")));
@@ -104,7 +104,7 @@ impl Wakeups {
 
     /// Takes in the other nodes' hints, for ever.
     pub async fn listen(self, database: Database) {
-        loop {
+        while !database.is_behind_pooler() {
             match database.listen(CHANNEL).await {
                 Ok(listener) => self.ring_for(listener).await,
                 Err(error) => tracing::debug!(%error, "could not listen for wake-ups; polling"),

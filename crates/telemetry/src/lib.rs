@@ -1,1 +1,7 @@
-//! Prometheus metrics and OpenTelemetry traces.
+//! What a node tells its operator's tools: Prometheus metrics, and OpenTelemetry traces if they are asked for.
+//!
+//! Like the log, both belong to the process. No label holds an id or a stranger's text, so their sets are bounded.
+//! Nothing here reads the database.
+
+pub mod metrics;
+pub mod traces;

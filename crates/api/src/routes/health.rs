@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub(crate) fn configure(config: &mut ServiceConfig) {
-    config.service(check_alive).service(check_ready);
+    config.service(check_alive).service(check_ready).service(super::metrics::scrape);
 }
 
 #[derive(Serialize, ToSchema)]

@@ -18,6 +18,7 @@ mod jobs;
 mod links;
 mod me;
 mod members;
+mod metrics;
 mod password;
 mod providers;
 mod pulls;

@@ -5,9 +5,10 @@ RETURN encode(substr(int8send(('x' || left(id::text, 8))::bit(32)::bigint - 2 * 
 INSERT INTO dedup_keys (account_id, key_hash, event_id)
 SELECT account_id, gen_random_uuid(), pg_temp.older(event_id, step) FROM generate_series($copies, 1, -1) AS step, dedup_keys;
 
-INSERT INTO events (account_id, id, endpoint_id, received_at, provider, event_type, provider_event_id, method, query, headers, body)
+INSERT INTO events (account_id, id, endpoint_id, received_at, provider, event_type, provider_event_id, method, query, headers, body,
+    unpacked_bytes)
 SELECT account_id, pg_temp.older(id, step), endpoint_id, received_at, provider, event_type, gen_random_uuid()::text::bytea, method,
-    query, headers, body
+    query, headers, body, unpacked_bytes
 FROM generate_series($copies, 1, -1) AS step, events;
 
 INSERT INTO deliveries (account_id, id, event_id, destination_id, created_at, finished_at, status)

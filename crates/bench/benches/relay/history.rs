@@ -11,6 +11,7 @@ use crate::{
     load::{LARGE, SMALL},
     rig::{CONNECTIONS, LENGTH, Rig, SWEEP_AT_ONCE},
     server::OPERATOR,
+    throughput::beside_plain,
 };
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -59,7 +60,9 @@ pub(crate) async fn sweep() -> Result<String> {
     rig.server.sql("VACUUM ANALYZE").await?;
     rig.server.sql("CHECKPOINT").await?;
     let (rig, started) = (rig.restart(SWEEP_AT_ONCE).await?, Instant::now());
-    rig.server.sql("DO $$ BEGIN WHILE EXISTS (SELECT FROM dedup_keys) LOOP PERFORM pg_sleep(0.05); COMMIT; END LOOP; END $$").await?;
+    rig.server
+        .sql("DO $$ BEGIN WHILE EXISTS (SELECT FROM dedup_keys) LOOP PERFORM pg_sleep(0.05); COMMIT; END LOOP; END $$")
+        .await?;
     Ok(format!("{count} events and keys swept at {:.0}/s; each took {bytes} B on disk", per_second(count, started)))
 }
 
@@ -72,9 +75,7 @@ async fn bytes_for_each_event(rig: &Rig) -> Result<String> {
 /// The first run's events are copied under other ids and keys until there are two million.
 pub(crate) async fn stored() -> Result<String> {
     let rig = Rig::plain(SMALL).await?;
-    let started = Instant::now();
-    let count = rig.saturate(LENGTH).await?;
-    let (empty, bytes) = (per_second(count, started), bytes_for_each_event(&rig).await?);
+    let (count, bytes) = (rig.saturate(LENGTH).await?, bytes_for_each_event(&rig).await?);
     rig.server.sql(&include_str!("copies.sql").replace("$copies", &(STORED / count).to_string())).await?;
     rig.server.sql("VACUUM ANALYZE").await?;
     rig.server.sql("CHECKPOINT").await?;
@@ -93,8 +94,8 @@ pub(crate) async fn stored() -> Result<String> {
     // A store that has just been restarted has nothing in its buffers.
     rig.saturate(LENGTH).await?;
     Ok(format!(
-        "with {kept} events: {}; {bytes} B on disk for each\nstart-up {start_up:.0?}, /metrics {scrape:.0?}, slowest list {slowest:.0?}",
-        share(rig.speed(LENGTH).await?, empty)
+        "with {kept} events: {}\n{bytes} B on disk for each; start-up {start_up:.0?}, /metrics {scrape:.0?}, slowest list {slowest:.0?}",
+        beside_plain(&rig, SMALL).await?
     ))
 }
 

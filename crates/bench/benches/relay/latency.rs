@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use serde_json::json;
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{runtime, task::JoinSet, time::sleep};
 
 use crate::{
     figures::spread,
@@ -32,15 +32,17 @@ pub(crate) async fn idle() -> Result<String> {
         load.run(1, Some(1), Duration::from_millis(100)).await?;
     }
     sink.gets(warm.len() + 3).await?;
-    let mut lists = Vec::new();
+    let (cold_delivery, mut lists) = (sink.take_delays(), Vec::new());
     for _ in 0..200 {
         lists.push(server.time(&account.key, "/v1/events").await?);
     }
+    let unbroken = load.run(1, None, Duration::from_secs(3)).await?;
     Ok(format!(
-        "reply {}\nto receiver {}; after a quiet spell {}\nlist {}; {idle_mb} MB before the first event, {} MB after",
+        "reply {}; at 100/s {}\nto receiver {}; after a quiet spell {}\nlist {}; {idle_mb} MB before the first event, {} MB after",
+        spread(unbroken),
         spread(warm),
         spread(warm_delivery),
-        spread(sink.take_delays()),
+        spread(cold_delivery),
         spread(lists),
         server.peak_mb()?
     ))
@@ -87,35 +89,42 @@ pub(crate) async fn flood() -> Result<String> {
     Ok(format!("at 200/s beside {refused} refused: reply {}; {} MB", spread(replies), rig.server.peak_mb()?))
 }
 
-/// A hundred of the largest bodies at once, from ten accounts. One that gets a 503 is sent again, as a provider would.
-pub(crate) async fn uploads() -> Result<String> {
-    let (mut rig, big_sink) = (Rig::plain(LARGE).await?, Sink::start(true)?);
+/// A hundred of the largest bodies at once, beside another account's ordinary events.
+pub(crate) async fn uploads(accounts: usize) -> Result<String> {
+    // Moving these bodies would hold up the thread that times the others.
+    let apart = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let (mut rig, big_sink) = (Rig::plain(LARGE).await?, apart.spawn(async { Sink::start(true) }).await??);
     let (tail, mut paths) = (Arc::new(load::signed_upload(UPLOAD_BYTES)?), Vec::new());
-    for _ in 0..10 {
+    for _ in 0..accounts {
         paths.push(rig.server.account("business", json!({"url": big_sink.url})).await?.in_path);
     }
     let (started, mut senders) = (Instant::now(), JoinSet::new());
     for path in paths.iter().cycle().take(UPLOADS) {
-        let (address, head, tail) = (rig.server.address.clone(), load::head(path, started), tail.clone());
-        senders.spawn(async move {
-            for refusals in 0..200 {
-                let mut wire = Wire::connect(&address).await?;
-                wire.write(head.as_bytes()).await?;
-                if wire.exchange(tail.as_bytes()).await.is_ok() {
-                    return Ok(refusals);
-                }
-                sleep(Duration::from_secs(1)).await;
-            }
-            anyhow::bail!("an upload was never taken")
-        });
+        senders.spawn_on(upload(rig.server.address.clone(), load::head(path, started), tail.clone()), apart.handle());
     }
     let replies = rig.load.run(8, Some(200), LENGTH).await?;
     let refusals = senders.join_all().await.into_iter().sum::<Result<usize>>()?;
     big_sink.gets(UPLOADS).await?;
+    apart.shutdown_background();
     Ok(format!(
-        "{UPLOADS} of 25 MiB delivered in {:.0?}, after {refusals} refusals; {} MB; another account's reply {}",
+        "{UPLOADS} of 25 MiB from {accounts} accounts delivered in {:.0?}, after {refusals} refusals; {} MB\n\
+         another account's reply {}; to receiver {}",
         started.elapsed(),
         rig.server.peak_mb()?,
-        spread(replies)
+        spread(replies),
+        spread(rig.sink.take_delays()),
     ))
+}
+
+/// Is sent again after a 503, as a provider would. Says how often.
+async fn upload(address: String, head: String, tail: Arc<String>) -> Result<usize> {
+    for refusals in 0..200 {
+        let mut wire = Wire::connect(&address).await?;
+        wire.write(head.as_bytes()).await?;
+        if wire.exchange(tail.as_bytes()).await.is_ok() {
+            return Ok(refusals);
+        }
+        sleep(Duration::from_secs(1)).await;
+    }
+    anyhow::bail!("an upload was never taken")
 }

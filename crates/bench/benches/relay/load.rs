@@ -49,7 +49,8 @@ pub(crate) fn unfinished_body(rng: &mut fastrand::Rng, bytes: usize) -> String {
 /// The start of a request, up to its id. That is random in front, as GitHub's is, then a serial number and `due`.
 pub(crate) fn head(path: &str, due: Instant) -> String {
     static SERIAL: AtomicUsize = AtomicUsize::new(0);
-    let (noise, serial, micros) = (fastrand::u64(..), SERIAL.fetch_add(1, Ordering::Relaxed), (due - *EPOCH).as_micros());
+    let (noise, serial, micros) =
+        (fastrand::u64(..), SERIAL.fetch_add(1, Ordering::Relaxed), (due - *EPOCH).as_micros());
     format!("POST {path} HTTP/1.1\r\nX-GitHub-Delivery: {noise:016x}-{serial}-{micros}\r\n")
 }
 
@@ -98,7 +99,12 @@ impl Load {
         let mut rng = fastrand::Rng::with_seed(1);
         let templates = (0..TEMPLATES).map(|_| Template::new(unfinished_body(&mut rng, about_bytes)));
         let templates: Arc<[_]> = templates.collect::<Result<_>>()?;
-        Ok(Self { address: address.to_owned(), paths: paths.into(), body_bytes: templates[0].body.len() + 20, templates })
+        Ok(Self {
+            address: address.to_owned(),
+            paths: paths.into(),
+            body_bytes: templates[0].body.len() + 20,
+            templates,
+        })
     }
 
     pub(crate) fn to(&self, address: &str) -> Self {

@@ -38,7 +38,7 @@ async fn run(name: &str) -> Result<String> {
         "steady" => latency::at_fixed_rate(3000, 0).await,
         "hanging" => latency::at_fixed_rate(200, 1000).await,
         "flood" => latency::flood().await,
-        "uploads" => latency::uploads().await,
+        "uploads" => Ok([latency::uploads(1).await?, latency::uploads(10).await?].join("\n")),
         "at-rest" => history::at_rest().await,
         "backlog" => history::backlog().await,
         "sweep" => history::sweep().await,

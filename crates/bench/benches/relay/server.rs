@@ -1,8 +1,8 @@
 use std::{
     env, fs,
     io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
     path::PathBuf,
+    process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
 

@@ -1,6 +1,6 @@
-//! As fast as replies come. The machine drifts, so each figure stands beside another from the same minute.
+//! As fast as replies come. The machine's speed drifts within seconds, so what is compared takes turns in short slices.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::json;
@@ -8,19 +8,63 @@ use serde_json::json;
 use crate::{
     figures::{per_second, share},
     load::LARGE,
-    references,
-    rig::{LENGTH, Rig, SWEEP_AT_ONCE},
+    references::{Nginx, PlainSql},
+    rig::{Rig, SWEEP_AT_ONCE},
 };
 
+const SLICES: usize = 4;
+const SLICE: Duration = Duration::from_secs(4);
+/// For routes to be cached and lanes claimed.
+const WARM_UP: Duration = Duration::from_secs(2);
+
+/// What a rig's slices add up to.
+#[derive(Default)]
+struct Slices {
+    speeds: Vec<f64>,
+    count: usize,
+    cpu_seconds: [f64; 2],
+}
+
+impl Slices {
+    async fn add(&mut self, rig: &Rig) -> Result<()> {
+        rig.saturate(WARM_UP).await?;
+        let (cpu, started) = (rig.server.cpu_time()?, Instant::now());
+        let count = rig.saturate(SLICE).await?;
+        self.speeds.push(per_second(count, started));
+        self.count += count;
+        let ([ours, theirs], [our_sum, their_sum]) = (rig.server.cpu_seconds_since(cpu)?, self.cpu_seconds);
+        self.cpu_seconds = [our_sum + ours, their_sum + theirs];
+        Ok(())
+    }
+
+    fn speed(&self) -> f64 {
+        self.speeds.iter().sum::<f64>() / self.speeds.len() as f64
+    }
+
+    async fn detail(&self, rig: &Rig) -> Result<String> {
+        let [ours, theirs] = self.cpu_seconds.map(|seconds| seconds * 1e6 / self.count as f64);
+        let (kept, sent) = (rig.server.sql("SELECT count(*) FROM events").await?, rig.sink.tally().count);
+        Ok(format!(
+            "slices {:.0?}; {} B bodies, {kept} of {sent} kept, {} MB; CPU for each {ours:.0} µs, and {theirs:.0} µs in PostgreSQL",
+            self.speeds,
+            rig.load.body_bytes,
+            rig.server.peak_mb()?,
+        ))
+    }
+}
+
 pub(crate) async fn beside_references(body_bytes: usize) -> Result<String> {
-    let rig = Rig::plain(body_bytes).await?;
-    let (speed, detail) = measure(&rig).await?;
-    let forwarded = references::nginx(&rig.load).await?;
-    drop(rig);
-    let stored = references::sql(body_bytes).await?;
-    let limit = 1.0 / (1.0 / forwarded + 1.0 / stored);
+    let (rig, nginx, sql) = (Rig::plain(body_bytes).await?, Nginx::start().await?, PlainSql::start(body_bytes).await?);
+    let (mut relayed, mut forwarded, mut stored) = (Slices::default(), 0.0, 0.0);
+    for _ in 0..SLICES {
+        relayed.add(&rig).await?;
+        forwarded += nginx.speed(&rig.load, SLICE).await? / SLICES as f64;
+        stored += sql.speed(SLICE).await? / SLICES as f64;
+    }
+    let (speed, limit) = (relayed.speed(), 1.0 / (1.0 / forwarded + 1.0 / stored));
     Ok(format!(
-        "{speed:.0}/s; {detail}\n{:.2} of nginx's {forwarded:.0}/s; SQL alone {stored:.0}/s; {:.0}% of the limit of {limit:.0}/s",
+        "{speed:.0}/s; {}\n{:.2} of nginx's {forwarded:.0}/s; SQL alone {stored:.0}/s; {:.0}% of the limit of {limit:.0}/s",
+        relayed.detail(&rig).await?,
         speed / forwarded,
         100.0 * speed / limit,
     ))
@@ -28,34 +72,24 @@ pub(crate) async fn beside_references(body_bytes: usize) -> Result<String> {
 
 pub(crate) async fn with_limits() -> Result<String> {
     let plan = json!({"ingest_rate": 1e6, "monthly_events": 1000, "max_body_bytes": 1e6});
-    beside_plain(async || Rig::new(LARGE, 1, plan, &[]).await).await
+    beside_plain(&Rig::new(LARGE, 1, plan, &[]).await?, LARGE).await
 }
 
 pub(crate) async fn with_many_accounts() -> Result<String> {
-    beside_plain(async || Rig::new(LARGE, 1000, json!({}), &[]).await).await
+    beside_plain(&Rig::new(LARGE, 1000, json!({}), &[]).await?, LARGE).await
 }
 
 pub(crate) async fn beside_sweeper() -> Result<String> {
     let plan = json!({"event_retention": "2s", "dedup_retention": "2s"});
-    beside_plain(async || Rig::new(LARGE, 1, plan, SWEEP_AT_ONCE).await).await
+    beside_plain(&Rig::new(LARGE, 1, plan, SWEEP_AT_ONCE).await?, LARGE).await
 }
 
-async fn beside_plain(set_up: impl AsyncFnOnce() -> Result<Rig>) -> Result<String> {
-    let plain = Rig::plain(LARGE).await?.speed(LENGTH).await?;
-    let (speed, detail) = measure(&set_up().await?).await?;
-    Ok(format!("{}; {detail}", share(speed, plain)))
-}
-
-async fn measure(rig: &Rig) -> Result<(f64, String)> {
-    let (cpu, started) = (rig.server.cpu_time()?, Instant::now());
-    let count = rig.saturate(LENGTH).await?;
-    let speed = per_second(count, started);
-    let [ours, theirs] = rig.server.cpu_seconds_since(cpu)?.map(|seconds| seconds * 1e6 / count as f64);
-    let kept = rig.server.sql("SELECT count(*) FROM events").await?;
-    let detail = format!(
-        "{} B bodies, {kept} of {count} kept, {} MB; CPU for each {ours:.0} µs, and {theirs:.0} µs in PostgreSQL",
-        rig.load.body_bytes,
-        rig.server.peak_mb()?,
-    );
-    Ok((speed, detail))
+/// Compared with one account that has no limits, in a new store.
+pub(crate) async fn beside_plain(rig: &Rig, body_bytes: usize) -> Result<String> {
+    let (plain_rig, mut plain, mut ours) = (Rig::plain(body_bytes).await?, Slices::default(), Slices::default());
+    for _ in 0..SLICES {
+        plain.add(&plain_rig).await?;
+        ours.add(rig).await?;
+    }
+    Ok(format!("{}; {}", share(ours.speed(), plain.speed()), ours.detail(rig).await?))
 }

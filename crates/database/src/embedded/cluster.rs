@@ -42,7 +42,7 @@ const CHECKPOINT_LIMIT: Duration = Duration::from_millis(1500);
 const LONGEST_SOCKET_FOLDER: usize = 85;
 const LARGEST_LOG: u64 = 10 << 20;
 
-const SETTINGS: [&str; 12] = [
+const SETTINGS: [&str; 13] = [
     "listen_addresses=",
     "port=5432",
     "fsync=on",
@@ -50,6 +50,8 @@ const SETTINGS: [&str; 12] = [
     "shared_buffers=256MB",
     "wal_buffers=16MB",
     "max_wal_size=2GB",
+    // Filling each new 16 MB of log with zeros would stall every commit for as long as that takes.
+    "wal_init_zero=off",
     // The queue can shed a hundred thousand rows in the minute that autovacuum would otherwise sleep.
     "autovacuum_naptime=5s",
     // A failed statement's text and details could quote what a sender sent.

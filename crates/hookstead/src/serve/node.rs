@@ -6,8 +6,14 @@ use std::{
     time::Duration,
 };
 
-use actix_web::{App, HttpServer, dev::Server, middleware::from_fn, web::Data};
+use actix_web::{
+    App, HttpServer,
+    dev::Server,
+    middleware::from_fn,
+    web::{Data, ServiceConfig},
+};
 use alerts::Mailer;
+use anyhow::Context;
 use api::Api;
 use clap::ValueEnum;
 use database::{Database, Probe};
@@ -66,6 +72,9 @@ pub(super) async fn run(
         sends_mail: options.smtp_url.is_some(),
         graces: Graces { retention: options.retention_grace, backlog: options.backlog_grace },
     };
+    if let Some(url) = &options.otlp_url {
+        telemetry::traces::start(url, options.trace_share).context("--otlp-url")?;
+    }
     let demo = options.demo.then(Demo::bind).transpose()?;
     let networks = options.allow_network.iter().map(|network| network.0).collect();
     let client =
@@ -84,19 +93,17 @@ pub(super) async fn run(
         background.spawn(jobs::run(RejectionRunner(installation.clone()), database.clone(), clock.clone()));
         Data::new(Ingest::start(database, installation.clone(), proxies.clone(), wakeups.clone(), fresh.clone()))
     });
-    let api = options.has(Role::Api).then(|| {
-        Data::new(Api::new(api::Parts {
-            database: database.clone(),
-            installation: installation.clone(),
-            secret,
-            operator_key: options.operator_key(),
-            signup_plan: options.signup.then(|| options.signup_plan.clone()),
-            proxies,
-            client: client.clone(),
-            wakeups: wakeups.clone(),
-            stop: stop.clone(),
-        }))
-    });
+    let api = Data::new(Api::new(api::Parts {
+        database: database.clone(),
+        installation: installation.clone(),
+        secret,
+        operator_key: options.operator_key(),
+        signup_plan: options.signup.then(|| options.signup_plan.clone()),
+        proxies,
+        client: client.clone(),
+        wakeups: wakeups.clone(),
+        stop: stop.clone(),
+    }));
     if options.has(Role::Retention) {
         background.spawn(Sweeper::new(database.clone(), installation.clone()).run(options.retention_interval));
         background.spawn(jobs::run(ErasureRunner(installation.clone()), database.clone(), clock.clone()));
@@ -112,8 +119,10 @@ pub(super) async fn run(
         delivering.spawn(delivery::run(parts, stop.clone()));
     }
 
-    let operator_link = if api.is_some() { first_operator_link(database, &installation).await? } else { None };
-    let http = serve_http(listener, tls, ingest, api, Data::new(Probe::start(database)), stop.clone())?;
+    let serves_api = options.has(Role::Api);
+    let operator_link = if serves_api { first_operator_link(database, &installation).await? } else { None };
+    let routes = Routes { ingest, api, serves_api, probe: Data::new(Probe::start(database)) };
+    let http = serve_http(listener, tls, routes, stop.clone())?;
     tracing::info!(url = local_url, version = env!("CARGO_PKG_VERSION"), "listening");
     say(format!("Hookstead is listening on {local_url}"));
     if let Some(url) = operator_link {
@@ -127,29 +136,38 @@ pub(super) async fn run(
     stop.cancel();
     delivering.join_all().await;
     background.shutdown().await;
+    telemetry::traces::flush();
     Ok(served?)
+}
+
+#[derive(Clone)]
+struct Routes {
+    ingest: Option<Data<Ingest>>,
+    api: Data<Api>,
+    serves_api: bool,
+    probe: Data<Probe>,
+}
+
+impl Routes {
+    fn configure(self, config: &mut ServiceConfig) {
+        match self.ingest {
+            Some(ingest) => ingest::configure(config, ingest),
+            None => ingest::configure_absent(config),
+        }
+        api::configure_health(config, self.api, self.probe);
+        if self.serves_api {
+            api::configure(config);
+        }
+    }
 }
 
 fn serve_http(
     listener: TcpListener,
     tls: Option<rustls::ServerConfig>,
-    ingest: Option<Data<Ingest>>,
-    api: Option<Data<Api>>,
-    probe: Data<Probe>,
+    routes: Routes,
     stop: CancellationToken,
 ) -> io::Result<Server> {
-    let app = move || {
-        App::new().wrap(from_fn(api::observe)).configure(|config| {
-            match &ingest {
-                Some(ingest) => ingest::configure(config.app_data(ingest.clone())),
-                None => ingest::configure_absent(config),
-            }
-            api::configure_health(config, probe.clone());
-            if let Some(api) = &api {
-                api::configure(config, api.clone());
-            }
-        })
-    };
+    let app = move || App::new().wrap(from_fn(api::observe)).configure(|config| routes.clone().configure(config));
     let server = HttpServer::new(app)
         .workers(threads_for_each_side())
         .tcp_nodelay(true)

@@ -98,6 +98,14 @@ pub struct Options {
     #[arg(long, env = "HOOKSTEAD_DEMO", value_parser = BoolishValueParser::new())]
     pub(super) demo: bool,
 
+    /// Send traces to this OpenTelemetry collector, by OTLP over HTTP: http://host:4318
+    #[arg(long, env = "HOOKSTEAD_OTLP_URL", value_parser = base_url, value_name = "URL")]
+    pub(super) otlp_url: Option<String>,
+
+    /// The share of events that are traced, from 0 to 1
+    #[arg(long, env = "HOOKSTEAD_TRACE_SHARE", default_value = "1", value_parser = share, value_name = "NUMBER")]
+    pub(super) trace_share: f64,
+
     /// error, warn, info or debug
     #[arg(long, env = "HOOKSTEAD_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
     pub(super) log_level: Level,
@@ -144,6 +152,10 @@ fn role(typed: &str) -> Result<Role, &'static str> {
 
 fn lease(typed: &str) -> Result<Span, Invalid> {
     typed.parse::<Span>()?.within(Span::seconds(1), Span::minutes(5))
+}
+
+fn share(typed: &str) -> Result<f64, &'static str> {
+    typed.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("must be a number from 0 to 1")
 }
 
 fn interval(typed: &str) -> Result<Span, Invalid> {

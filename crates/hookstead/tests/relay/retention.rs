@@ -193,37 +193,6 @@ async fn a_replay_an_upgrade_or_a_hold_that_commits_while_the_sweeper_waits_wins
 }
 
 #[tokio::test]
-async fn two_sweepers_beside_ingest_do_not_deadlock_and_progress_survives_a_kill() {
-    const EXPIRED: i64 = 100_000;
-    let relay = Relay::start_with(&["--roles", "ingest,api,delivery"]).await;
-    let (account, app) = (relay.account().await, Receiver::accepting().await);
-    let (_, endpoint) = (account.destination(&app).await, account.endpoint().await);
-    let old = format!(
-        "SELECT account_id, id AS endpoint, ('01500000000070008000' || lpad(to_hex(n), 12, '0'))::uuid AS id FROM endpoints, generate_series(1, {EXPIRED}) n"
-    );
-    relay
-        .db
-        .execute(&format!(
-            "
-        WITH old AS ({old}), a AS (INSERT INTO dedup_keys SELECT account_id, id, id FROM old)
-        INSERT INTO events (account_id, id, endpoint_id, received_at, provider, method, query, headers, body)
-        SELECT account_id, id, endpoint, '2015-01-01', 'github', '', '', '', '' FROM old"
-        ))
-        .await;
-    let left = async || relay.db.count("events WHERE received_at < '2016-01-01'").await;
-
-    let sweeper = || Launch::on(&relay.db.url).flags(QUICK).flags(&["--roles", "retention"]).start();
-    let mut doomed = sweeper().await;
-    until("a first batch", async || left().await < EXPIRED).await;
-    doomed.end_by(Signal::SIGKILL).await;
-    let (first, second, live) = tokio::join!(sweeper(), sweeper(), endpoint.publish_many(300));
-    until("all to go", async || relay.db.count("dedup_keys").await == 300).await;
-    app.gets_all(&live).await;
-    assert_eq!((left().await, relay.db.count("events").await), (0, 300));
-    assert!([&first, &second, &relay.node].iter().all(|node| !node.output().contains("deadlock")));
-}
-
-#[tokio::test]
 async fn what_no_plan_governs_has_a_lifetime_too() {
     let (relay, clock) = Relay::with_clock(QUICK).await;
     let app = Receiver::answering(&[500]).await;

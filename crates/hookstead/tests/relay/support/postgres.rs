@@ -65,6 +65,17 @@ impl Db {
         sqlx::query(sql).fetch_one(&mut self.connect().await).await.unwrap().get(0)
     }
 
+    /// Ends its sessions, and refuses new ones.
+    pub(crate) async fn shut(&self) {
+        let (name, mut server) = (&self.name, PgConnection::connect(&url_of("postgres")).await.unwrap());
+        for sql in [
+            format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false"),
+            format!("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '{name}'"),
+        ] {
+            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.unwrap();
+        }
+    }
+
     pub(crate) async fn someone_waits(&self) {
         let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
         super::until("a statement to wait for a lock", async || self.count(waiting).await > 0).await;

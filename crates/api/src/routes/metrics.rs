@@ -1,0 +1,45 @@
+use std::time::Duration;
+
+use actix_web::{HttpResponse, get, middleware::from_fn, web};
+use database::{Database, Probe};
+use telemetry::metrics::{self, Gauges, Installation};
+use tokio::time::timeout;
+
+use crate::{
+    access::Operator,
+    authenticate::authenticate,
+    error::{Reply, Result},
+};
+
+/// Half of Prometheus's default timeout, so that a slow database costs only its own gauges.
+const READ_LIMIT: Duration = Duration::from_secs(5);
+
+/// Scrape this node's metrics
+///
+/// Every node answers, whatever its roles. With the operator's key it does so while the database is away too.
+#[utoipa::path(responses((status = 200, body = String, content_type = "application/openmetrics-text")))]
+#[get("/metrics", wrap = "from_fn(authenticate)")]
+pub(super) async fn scrape(operator: Operator, probe: web::Data<Probe>) -> Reply {
+    let pool = operator.api.parts.database.pool();
+    let pool_in_use = (pool.size() as usize).saturating_sub(pool.num_idle());
+    let is_database_up = probe.is_ready().await;
+    let installation = if is_database_up { timeout(READ_LIMIT, read(&operator)).await.ok() } else { None };
+    let gauges = Gauges {
+        pool_in_use,
+        pool_limit: Database::POOL_SIZE as usize,
+        is_database_up,
+        installation: installation.and_then(Result::ok),
+    };
+    Ok(HttpResponse::Ok().content_type(metrics::CONTENT_TYPE).body(metrics::render(&gauges)))
+}
+
+async fn read(operator: &Operator) -> Result<Installation> {
+    let vitals = store::overview::vitals(&mut *operator.db().await?).await?;
+    let age = vitals.oldest_pending_at.and_then(|oldest| (operator.now() - oldest).to_std().ok());
+    Ok(Installation {
+        backlog: vitals.pending,
+        backlog_age: age.unwrap_or_default(),
+        open_breakers: vitals.open_breakers,
+        delivery_nodes: vitals.delivery_nodes,
+    })
+}

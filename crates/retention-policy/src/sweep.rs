@@ -1,0 +1,157 @@
+//! Deletes an account's rows a batch at a time, each in a transaction of its own, so progress survives a kill.
+//!
+//! A batch share-locks the account and only then reads its policy, locks its events and only then asks whether they
+//! are still to be delivered. So whatever the API has answered before either lock is seen.
+
+use std::collections::HashSet;
+
+use domain::{AccountScope, EventId, Span, Timestamp, time_of};
+use sqlx::{Connection, PgConnection};
+use store::{
+    alerts::{self, AlertKind, Trouble},
+    deliveries::Reason,
+    queue,
+    sweeping::{self, Turn},
+};
+use tenant_config::{
+    Installation, accounts,
+    audit::{self, Act, Actor},
+    housekeeping,
+};
+use uuid::Uuid;
+
+use crate::{Cutoffs, Policy};
+
+const ROWS_PER_BATCH: i64 = 2000;
+
+/// How far a pass has come with one account.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep {
+    pub(crate) scope: AccountScope,
+    pub(crate) stage: Stage,
+    last_event: Uuid,
+    last_key: Uuid,
+    /// Events that are past their window and still to be delivered.
+    overdue: i64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    Events,
+    Keys { of_events_before: Uuid },
+    Leftovers,
+    Purge,
+    Done,
+}
+
+impl Stage {
+    fn turns(self) -> &'static [Turn] {
+        match self {
+            Self::Keys { .. } => &[Turn::Keys],
+            Self::Purge => &[Turn::Events, Turn::Keys],
+            _ => &[Turn::Events],
+        }
+    }
+}
+
+impl Sweep {
+    pub(crate) fn new(scope: AccountScope, stage: Stage) -> Self {
+        Self { scope, stage, last_event: Uuid::nil(), last_key: Uuid::nil(), overdue: 0 }
+    }
+
+    /// For the keys of the events that have just gone, whose pages are still in memory. Its step can run beside this
+    /// sweep's next.
+    pub(crate) fn follower(&self) -> Option<Self> {
+        let stage = Stage::Keys { of_events_before: self.last_event };
+        (self.stage == Stage::Events && !self.last_event.is_nil()).then_some(Self { stage, ..*self })
+    }
+
+    pub(crate) fn catch_up_with(&mut self, follower: &Self) {
+        self.last_key = follower.last_key;
+    }
+
+    /// Cutoffs stay as of `began_at`, or a pass could chase live traffic for ever.
+    pub(crate) async fn step(
+        mut self,
+        db: &mut PgConnection,
+        installation: &Installation,
+        began_at: Timestamp,
+    ) -> sqlx::Result<Self> {
+        let (scope, now) = (self.scope, installation.clock.now());
+        if self.stage == Stage::Purge
+            && !housekeeping::begin_purge(db, scope, now - installation.graces.retention).await?
+        {
+            return Ok(Self { stage: Stage::Done, ..self });
+        }
+        let mut tx = db.begin().await?;
+        let stage = if sweeping::try_take(&mut tx, scope, self.stage.turns()).await? {
+            let account = accounts::hold_still(&mut tx, scope).await?;
+            match Policy::of(&account, installation.graces).cutoffs(began_at) {
+                Some(cutoffs) => self.batch(&mut tx, cutoffs, now).await?,
+                None => Stage::Done,
+            }
+        } else {
+            Stage::Done
+        };
+        tx.commit().await.map(|()| Self { stage, ..self })
+    }
+
+    async fn batch(&mut self, db: &mut PgConnection, cutoffs: Cutoffs, now: Timestamp) -> sqlx::Result<Stage> {
+        let (scope, stage) = (self.scope, self.stage);
+        let key_cutoff = cutoffs.keys.map_or(Uuid::nil(), |cutoff| EventId::first_at(cutoff).uuid());
+        Ok(match stage {
+            Stage::Events if self.sweep_events(db, cutoffs, now).await? => stage,
+            Stage::Events => Stage::Keys { of_events_before: Uuid::max() },
+            Stage::Keys { of_events_before } if self.sweep_keys(db, key_cutoff.min(of_events_before)).await? => stage,
+            Stage::Keys { .. } => Stage::Leftovers,
+            Stage::Leftovers => {
+                let has_more =
+                    sweeping::delete_leftovers(db, scope, cutoffs.events, cutoffs.rejections, ROWS_PER_BATCH).await?;
+                if has_more { Stage::Leftovers } else { Stage::Done }
+            }
+            Stage::Purge if !housekeeping::purge(db, scope).await? => Stage::Purge,
+            Stage::Purge | Stage::Done => {
+                audit::record(db, None, &Actor::SYSTEM, None, &Act::new("account.purged", scope.account_id()), now)
+                    .await?;
+                Stage::Done
+            }
+        })
+    }
+
+    /// Says whether it found any.
+    async fn sweep_keys(&mut self, db: &mut PgConnection, before: Uuid) -> sqlx::Result<bool> {
+        let last = sweeping::delete_keys(db, self.scope, self.last_key, before, 5 * ROWS_PER_BATCH).await?;
+        self.last_key = last.unwrap_or(self.last_key);
+        Ok(last.is_some())
+    }
+
+    /// Says whether it found any. One whose delivery expires here goes in the next pass.
+    async fn sweep_events(&mut self, db: &mut PgConnection, cutoffs: Cutoffs, now: Timestamp) -> sqlx::Result<bool> {
+        let scope = self.scope;
+        let trouble = |count| [Trouble { scope, subject: scope.uuid(), count }];
+        let mut events = sweeping::lock_events(db, scope, self.last_event, cutoffs.events, ROWS_PER_BATCH).await?;
+        let (Some(&first), Some(&last)) = (events.first(), events.last()) else {
+            if self.overdue == 0 {
+                alerts::resolve(db, scope, AlertKind::EventsExpiring, scope.uuid(), now).await?;
+            } else {
+                alerts::report(db, AlertKind::EventsExpiring, &trouble(self.overdue), now).await?;
+            }
+            return Ok(false);
+        };
+        let undelivered: HashSet<_> = sweeping::undelivered(db, scope, first, last).await?.into_iter().collect();
+        let (mut expired, mut waiting) = (Vec::new(), 0);
+        for event in events.extract_if(.., |event| undelivered.contains(event)) {
+            if time_of(event.uuid()) < cutoffs.undelivered_events { expired.push(event) } else { waiting += 1 }
+        }
+        sweeping::delete_events(db, scope, &events).await?;
+        if !expired.is_empty() {
+            // Adding nothing opens the warning, should no pass have come between the window's end and the grace's.
+            alerts::raise(db, AlertKind::EventsExpiring, &trouble(0), now).await?;
+            queue::end_for_events(db, scope, &expired, None, Reason::RetentionEnded, now).await?;
+            alerts::raise(db, AlertKind::EventsExpired, &trouble(expired.len() as i64), now + Span::millis(1)).await?;
+        }
+        self.overdue += waiting;
+        self.last_event = last.uuid();
+        Ok(true)
+    }
+}

@@ -1,0 +1,117 @@
+use std::{
+    sync::{LazyLock, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use prometheus_client::{
+    encoding::text,
+    metrics::{counter::Counter, family::Family, gauge::ConstGauge, histogram::Histogram},
+    registry::Registry,
+};
+
+pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+const PREFIX: &str = "hookstead";
+const REQUEST_SECONDS: [f64; 13] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 15.0];
+const DELIVERY_SECONDS: [f64; 13] =
+    [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0, 120.0, 600.0, 3600.0, 86400.0];
+
+/// These start at zero, so that a rule sees the first one as an increase.
+const REQUEST_OUTCOMES: [&str; 5] = ["accepted", "duplicate", "rejected", "rate_limited", "unavailable"];
+const STATUS_CLASSES: [&str; 5] = ["1xx", "2xx", "3xx", "4xx", "5xx"];
+
+type Counts = Family<[(&'static str, &'static str); 1], Counter>;
+
+struct Metrics {
+    requests: Counts,
+    replies: Histogram,
+    api_requests: Counts,
+    attempts: Counts,
+    attempt_times: Histogram,
+    delivery_times: Histogram,
+    swept_until: Mutex<Option<Instant>>,
+}
+
+static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
+    requests: counts("outcome", &REQUEST_OUTCOMES),
+    replies: Histogram::new(REQUEST_SECONDS),
+    api_requests: counts("status", &STATUS_CLASSES[1..]),
+    attempts: counts("outcome", &["delivered", "failed"]),
+    attempt_times: Histogram::new(REQUEST_SECONDS),
+    delivery_times: Histogram::new(DELIVERY_SECONDS),
+    swept_until: Mutex::default(),
+});
+
+fn counts(label: &'static str, values: &[&'static str]) -> Counts {
+    let counts = Counts::default();
+    values.iter().for_each(|&value| drop(counts.get_or_create(&[(label, value)])));
+    counts
+}
+
+pub fn webhook_answered(outcome: &'static str, took: Duration) {
+    METRICS.requests.get_or_create(&[("outcome", outcome)]).inc();
+    METRICS.replies.observe(took.as_secs_f64());
+}
+
+pub fn api_answered(status: u16) {
+    let class = STATUS_CLASSES[usize::from(status / 100).clamp(1, 5) - 1];
+    METRICS.api_requests.get_or_create(&[("status", class)]).inc();
+}
+
+pub fn attempted(is_delivered: bool, took: Duration) {
+    METRICS.attempts.get_or_create(&[("outcome", if is_delivered { "delivered" } else { "failed" })]).inc();
+    METRICS.attempt_times.observe(took.as_secs_f64());
+}
+
+pub fn delivered_after(since_arrival: Duration) {
+    METRICS.delivery_times.observe(since_arrival.as_secs_f64());
+}
+
+/// All that was due at `moment` has been swept.
+pub fn swept_until(moment: Instant) {
+    *METRICS.swept_until.lock().unwrap_or_else(PoisonError::into_inner) = Some(moment);
+}
+
+/// What is read at the moment of a scrape.
+pub struct Gauges {
+    pub pool_in_use: usize,
+    pub pool_limit: usize,
+    pub is_database_up: bool,
+    /// `None` if it could not be read.
+    pub installation: Option<Installation>,
+}
+
+/// Each node reports the same.
+pub struct Installation {
+    pub backlog: i64,
+    pub backlog_age: Duration,
+    pub open_breakers: i64,
+    pub delivery_nodes: i64,
+}
+
+pub fn render(gauges: &Gauges) -> String {
+    let (metrics, mut registry) = (&*METRICS, Registry::with_prefix(PREFIX));
+    registry.register("requests", "Webhooks answered", metrics.requests.clone());
+    registry.register("reply_seconds", "From a webhook's first line to its answer", metrics.replies.clone());
+    registry.register("api_requests", "API requests answered", metrics.api_requests.clone());
+    registry.register("attempts", "Requests sent to destinations", metrics.attempts.clone());
+    registry.register("attempt_seconds", "How long destinations took to answer", metrics.attempt_times.clone());
+    registry.register("delivery_seconds", "From a delivery's making to its 2xx", metrics.delivery_times.clone());
+
+    let mut gauge = |name, help, value: f64| registry.register(name, help, ConstGauge::new(value));
+    gauge("pool_connections_in_use", "Of the pool that the API and jobs share", gauges.pool_in_use as f64);
+    gauge("pool_connections_limit", "The size of that pool", gauges.pool_limit as f64);
+    gauge("database_up", "Whether the database takes writes", f64::from(gauges.is_database_up));
+    if let Some(all) = &gauges.installation {
+        gauge("backlog_deliveries", "Pending deliveries", all.backlog as f64);
+        gauge("backlog_age_seconds", "The age of the oldest pending delivery", all.backlog_age.as_secs_f64());
+        gauge("open_breakers", "Destinations that are down", all.open_breakers as f64);
+        gauge("delivery_nodes", "Nodes that hold a lease to deliver", all.delivery_nodes as f64);
+    }
+    if let Some(moment) = *metrics.swept_until.lock().unwrap_or_else(PoisonError::into_inner) {
+        gauge("sweeper_lag_seconds", "Since the last whole retention pass began", moment.elapsed().as_secs_f64());
+    }
+    let mut page = String::new();
+    text::encode(&mut page, &registry).expect("a string takes any text");
+    page
+}

@@ -1,0 +1,26 @@
+# For `promtool test rules`: twenty healthy minutes, and then everything goes wrong.
+rule_files: [alerts.yml]
+
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'up{job="hookstead", instance="a"}', values: 1x20 0x40 }
+      - { series: 'hookstead_database_up{instance="b"}', values: 1x20 0x40 }
+      - { series: 'hookstead_requests_total{outcome="accepted"}', values: 0+1000x60 }
+      - { series: 'hookstead_requests_total{outcome="unavailable"}', values: 0+1x20 20+50x40 }
+      - { series: 'hookstead_reply_seconds_bucket{le="1.0"}', values: 0+1000x20 20000+500x40 }
+      - { series: 'hookstead_reply_seconds_bucket{le="2.5"}', values: 0+1000x20 20000+1000x40 }
+      - { series: 'hookstead_reply_seconds_bucket{le="+Inf"}', values: 0+1000x20 20000+1000x40 }
+      - { series: hookstead_delivery_nodes, values: 2x20 0x40 }
+      - { series: hookstead_backlog_deliveries, values: 200000x20 200000+1000x40 }
+      - { series: hookstead_open_breakers, values: 30x20 30+1x40 }
+      - { series: hookstead_sweeper_lag_seconds, values: 60x20 3000+60x40 }
+      - { series: 'hookstead_pool_connections_in_use{instance="b"}', values: 3x20 10x40 }
+      - { series: 'hookstead_pool_connections_limit{instance="b"}', values: 10x60 }
+      - { series: 'hookstead_api_requests_total{status="2xx"}', values: 0+100x60 }
+      - { series: 'hookstead_api_requests_total{status="5xx"}', values: 0+1x20 20+20x40 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 19m, exp_samples: [] }
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 55m
+        exp_samples: [{ labels: "{}", value: 10 }]
