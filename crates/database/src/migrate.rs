@@ -32,10 +32,25 @@ pub enum PrepareError {
          created with; to change keys, give the new one and the old one with a comma between"
     )]
     WrongMasterKey,
+    #[error(
+        "the pooler does not carry prepared statements. Use PgBouncer 1.21 or later with max_prepared_statements = 200, \
+         or session mode"
+    )]
+    PoolerLosesStatements,
     #[error("could not migrate the database: {0}")]
     Migration(MigrateError),
     #[error("could not prepare the database: {0}")]
-    Other(#[from] sqlx::Error),
+    Other(sqlx::Error),
+}
+
+impl From<sqlx::Error> for PrepareError {
+    fn from(error: sqlx::Error) -> Self {
+        // A prepared statement that exists already, or that does not exist.
+        match error.as_database_error().and_then(|error| error.code()).as_deref() {
+            Some("42P05" | "26000") => Self::PoolerLosesStatements,
+            _ => Self::Other(error),
+        }
+    }
 }
 
 /// Migrates the database and checks that the master key is its own. Any number of nodes may do so at once.
@@ -58,6 +73,12 @@ pub async fn prepare(database: &Database, sealer: &Sealer) -> Result<Secret, Pre
     let sealed = installation_secret(&mut tx, sealer).await?;
     let secret = sealer.open(INSTALLATION, &sealed).map_err(|_: SealError| PrepareError::WrongMasterKey)?;
     tx.commit().await?;
+    if database.is_behind_pooler() {
+        // If the pooler does not carry statements, a second client meets the first one's, or the first loses its own.
+        let mut second = database.connect(CONNECT_LIMIT).await?;
+        check_server(&mut second).await?;
+        check_server(&mut db).await?;
+    }
     db.close().await?;
     Ok(secret)
 }

@@ -12,7 +12,7 @@ use nix::{
     sys::signal::kill,
     unistd::{Pid, Uid, User},
 };
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, PgConnection, postgres::PgConnectOptions};
 use tempfile::TempDir;
 
 use crate::support::*;
@@ -52,7 +52,12 @@ pub(crate) fn program(name: &str) -> Command {
 fn postgres_program(name: &str) -> PathBuf {
     let debian = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().map(|it| it.unwrap().path().join("bin"));
     let on_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap()).collect();
-    on_path.into_iter().chain(debian.max()).find(|bin| bin.join("initdb").exists()).unwrap().join(name)
+    on_path
+        .into_iter()
+        .chain(debian.max())
+        .find_map(|bin| bin.join("initdb").canonicalize().ok())
+        .unwrap()
+        .with_file_name(name)
 }
 
 fn free_port() -> u16 {
@@ -84,12 +89,12 @@ impl Service {
     }
 
     /// In transaction mode, with far fewer connections to the server than the nodes open.
-    pub(crate) async fn pgbouncer(&self) -> Self {
+    pub(crate) async fn pgbouncer(&self, prepared_statements: u32) -> Self {
         let (folder, port) = (own_folder(), free_port());
         let settings = format!(
             "[databases]\n* = host=127.0.0.1 port={} user=hookstead\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
              listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n\
-             max_prepared_statements = 300\ndefault_pool_size = 6\nserver_round_robin = 1\nmax_client_conn = 500\n",
+             max_prepared_statements = {prepared_statements}\ndefault_pool_size = 6\nserver_round_robin = 1\nmax_client_conn = 500\n",
             self.port
         );
         fs::write(folder.path().join("pgbouncer.ini"), settings).unwrap();
@@ -102,12 +107,16 @@ impl Service {
     async fn start(mut command: Command, port: u16, folder: TempDir) -> Self {
         let log = fs::File::create(folder.path().join("log")).unwrap();
         let service = Self { child: command.stderr(log).spawn().unwrap(), port, folder };
-        until("the database to answer", async || PgConnection::connect(&service.url()).await.is_ok()).await;
+        until("the database to answer", async || service.connect().await.is_ok()).await;
         service
     }
 
     pub(crate) fn url(&self) -> String {
         format!("postgres://hookstead@127.0.0.1:{}/postgres", self.port)
+    }
+
+    async fn connect(&self) -> sqlx::Result<PgConnection> {
+        self.url().parse::<PgConnectOptions>()?.extra_float_digits(None).connect().await
     }
 
     pub(crate) fn log(&self) -> String {
@@ -116,7 +125,7 @@ impl Service {
 
     /// The first column of the last statement's rows, which must be text.
     pub(crate) async fn sql(&self, script: &str) -> Vec<String> {
-        let mut db = PgConnection::connect(&self.url()).await.unwrap();
+        let mut db = self.connect().await.unwrap();
         let rows = sqlx::raw_sql(AssertSqlSafe(script)).fetch_all(&mut db).await.unwrap();
         rows.iter().map(|row| sqlx::Row::get(row, 0)).collect()
     }
@@ -128,7 +137,7 @@ impl Drop for Service {
         if std::thread::panicking() {
             eprintln!(
                 "{}",
-                self.log().lines().filter(|line| line.contains("ERROR")).take(20).collect::<Vec<_>>().join("\n")
+                self.log().lines().filter(|line| !line.contains("LOG")).take(20).collect::<Vec<_>>().join("\n")
             );
         }
         let _ = kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGQUIT);

@@ -5,7 +5,9 @@ use crate::{cluster::Service, steady_load::SteadyLoad, support::*};
 #[tokio::test]
 async fn nodes_start_together_relay_replay_and_sweep_behind_pgbouncer() {
     let postgres = Service::postgres(&["synchronous_commit=off"]).await;
-    let pooler = postgres.pgbouncer().await;
+    let refusal = Launch::on(&postgres.pgbouncer(0).await.url()).failure().await;
+    assert!(refusal.contains("max_prepared_statements"), "{refusal}");
+    let (pooler, errors_before) = (postgres.pgbouncer(200).await, postgres.log().matches("ERROR").count());
     let sweeping = ["--retention-interval", "200ms", "--retention-grace", "0s"];
     let nodes = join_all([(); 2].map(|()| Launch::on(&pooler.url()).flags(&sweeping).start())).await;
     assert!(nodes.iter().all(|node| node.output().contains("a pooler stands before the database")));
@@ -37,5 +39,5 @@ async fn nodes_start_together_relay_replay_and_sweep_behind_pgbouncer() {
     let defaults =
         "SELECT setting FROM pg_settings WHERE name IN ('statement_timeout', 'synchronous_commit') ORDER BY name";
     assert_eq!(postgres.sql(defaults).await, ["15000", "on"]);
-    assert!(!postgres.log().contains("ERROR"), "{}", postgres.log());
+    assert_eq!(postgres.log().matches("ERROR").count(), errors_before);
 }

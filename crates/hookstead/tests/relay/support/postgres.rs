@@ -37,7 +37,7 @@ pub(crate) struct Db {
 }
 
 fn url_of(name: &str) -> String {
-    format!("postgres://hookstead@localhost/{name}?host={}", SERVER.0.display())
+    format!("postgres://hookstead@localhost:5432/{name}?host={}", SERVER.0.display())
 }
 
 impl Db {
