@@ -2,10 +2,14 @@
 
 mod client;
 mod commands;
+mod location;
 pub mod serve;
 mod storage;
 mod terminal;
 
+use std::path::PathBuf;
+
+use anyhow::Context;
 use clap::{CommandFactory, Parser};
 pub use terminal::harmless;
 
@@ -19,6 +23,12 @@ pub enum Command {
     Send(commands::send::Options),
     /// Test a webhook handler: do its effects happen once, whatever is sent to it?
     Check(Box<checker::Options>),
+    /// On the server: check the database, the master key, the clock, the disk and the public URL
+    Doctor(commands::doctor::Options),
+    /// On the server: write the whole installation to one file, while the relay runs
+    Backup(commands::backup::Options),
+    /// On the server: fill a new data directory or an empty database from a backup
+    Restore(commands::restore::Options),
     /// On the server: create an operator, or reset one who is locked out
     Operator(commands::operator::Options),
     /// On the server: seal all secrets under the first master key, while the relay runs
@@ -27,6 +37,9 @@ pub enum Command {
     Client(Box<client::Command>),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
+    /// Write a man page for each command into a folder
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
 }
 
 impl Command {
@@ -35,6 +48,9 @@ impl Command {
             Self::Serve(options) => serve::run(*options).await,
             Self::Send(options) => commands::send::run(options).await,
             Self::Check(options) => checker::run(*options).await,
+            Self::Doctor(options) => commands::doctor::run(options).await,
+            Self::Backup(options) => commands::backup::run(options).await,
+            Self::Restore(options) => commands::restore::run(options).await,
             Self::Operator(options) => commands::operator::run(options).await,
             Self::Reseal(options) => commands::reseal::run(options).await,
             Self::Client(command) => command.run().await,
@@ -42,6 +58,8 @@ impl Command {
                 clap_complete::generate(shell, &mut Self::command(), "hookstead", &mut std::io::stdout());
                 Ok(())
             }
+            Self::ManPages { folder } => clap_mangen::generate_to(Self::command(), &folder)
+                .with_context(|| format!("could not write to {}", folder.display())),
         }
     }
 }

@@ -9,7 +9,9 @@ use domain::text;
 use nix::unistd::Uid;
 use sqlx::postgres::PgConnectOptions;
 
-const MASTER_KEY: &str = "HOOKSTEAD_MASTER_KEY";
+use crate::location::Location;
+
+pub(crate) const MASTER_KEY: &str = "HOOKSTEAD_MASTER_KEY";
 
 #[derive(clap::Args)]
 #[group(id = "storage")]
@@ -72,7 +74,15 @@ impl Options {
         }
     }
 
-    fn master_keys(&self) -> anyhow::Result<Option<MasterKeys>> {
+    pub(crate) fn location(&self) -> anyhow::Result<Location> {
+        Ok(match &self.database_url {
+            Some(url) => Location::External(Box::new(parse_url(url)?)),
+            None => Location::DataDir(self.data_dir()?),
+        })
+    }
+
+    /// Those from the environment.
+    pub(crate) fn master_keys(&self) -> anyhow::Result<Option<MasterKeys>> {
         self.master_key.as_deref().map(str::parse).transpose().map_err(|why| anyhow!("{MASTER_KEY} {why}"))
     }
 

@@ -5,10 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use domain::Secret;
+
 use super::{AtPath, EmbeddedError};
 use crate::MasterKeys;
-
-const MASTER_KEY: &str = "master.key";
 
 pub(super) fn cluster_path(data_dir: &Path) -> PathBuf {
     data_dir.join("postgres")
@@ -36,18 +36,31 @@ impl DataDir {
         &self.path
     }
 
+    pub fn has_database(data_dir: &Path) -> Result<bool, EmbeddedError> {
+        cluster_path(data_dir).try_exists().at(data_dir)
+    }
+
+    pub fn master_key_path(data_dir: &Path) -> PathBuf {
+        data_dir.join("master.key")
+    }
+
     /// The key in `master.key`, which is made only while there is no database that could need an older one.
     pub fn master_keys(&self) -> Result<MasterKeys, EmbeddedError> {
-        let path = self.path.join(MASTER_KEY);
-        if !path.exists() && !cluster_path(&self.path).exists() {
-            self.write_durably(&path, &MasterKeys::generate()).at(&path)?;
+        let path = Self::master_key_path(&self.path);
+        if !path.exists() && !Self::has_database(&self.path)? {
+            write_durably(&path, &MasterKeys::generate()).at(&path)?;
         }
         Self::master_keys_in(&self.path)
     }
 
     /// For a command that runs beside the server.
     pub fn master_keys_in(data_dir: &Path) -> Result<MasterKeys, EmbeddedError> {
-        let path = data_dir.join(MASTER_KEY);
+        let text = Self::master_key_text(data_dir)?;
+        text.expose().parse().map_err(|_| EmbeddedError::NoMasterKey(Self::master_key_path(data_dir)))
+    }
+
+    pub fn master_key_text(data_dir: &Path) -> Result<Secret, EmbeddedError> {
+        let path = Self::master_key_path(data_dir);
         match fs::read_to_string(&path) {
             Ok(text) => text.parse().map_err(|_| EmbeddedError::NoMasterKey(path)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(EmbeddedError::NoMasterKey(path)),
@@ -55,16 +68,23 @@ impl DataDir {
         }
     }
 
-    fn write_durably(&self, path: &Path, line: &str) -> io::Result<()> {
-        let draft = path.with_extension("new");
-        let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
-        writeln!(file, "{line}")?;
-        file.sync_all()?;
-        self.rename_durably(&draft, path)
+    /// For a restore, which holds the lock and has found no key.
+    pub fn keep_master_key(data_dir: &Path, key: &Secret) -> Result<(), EmbeddedError> {
+        let path = Self::master_key_path(data_dir);
+        write_durably(&path, key.expose()).at(path)
     }
 
     pub(super) fn rename_durably(&self, from: &Path, to: &Path) -> io::Result<()> {
         fs::rename(from, to)?;
         File::open(&self.path)?.sync_all()
     }
+}
+
+fn write_durably(path: &Path, line: &str) -> io::Result<()> {
+    let draft = path.with_extension("new");
+    let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
+    writeln!(file, "{line}")?;
+    file.sync_all()?;
+    fs::rename(&draft, path)?;
+    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }

@@ -23,8 +23,18 @@ pub enum EmbeddedError {
     Files { path: PathBuf, cause: io::Error },
     #[error("{0} does not hold a master key. Restore it from a backup, or set HOOKSTEAD_MASTER_KEY")]
     NoMasterKey(PathBuf),
-    #[error("the data directory was made by PostgreSQL {0}, which is not installed. Install its server programs")]
-    VersionMissing(u32),
+    #[error(
+        "the data directory was made by PostgreSQL {major}, which is not installed, and no other major version can \
+         open it. Nothing was changed.\n\
+         To carry on, install the server programs of {major} again (Debian's postgresql-{major}). To upgrade after that:\n  \
+         1. Stop Hookstead, and install the newer PostgreSQL beside the old one.\n  \
+         2. hookstead backup upgrade.backup --data-dir {path:?}\n  \
+         3. Move {path:?} aside, and keep it until all is well.\n  \
+         4. hookstead restore upgrade.backup --data-dir {path:?}"
+    )]
+    VersionMissing { major: u32, path: PathBuf },
+    #[error("{0} does not say which PostgreSQL made it. Nothing was changed. Restore a backup into a new --data-dir")]
+    VersionUnknown(PathBuf),
     #[error("no PostgreSQL is installed, and downloading one failed: {0}. Install 15 or later, or give --database-url")]
     Download(String),
     #[error("PostgreSQL does not run as root, and there is no user `postgres` or `nobody`. Run as another user")]

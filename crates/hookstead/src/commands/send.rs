@@ -70,7 +70,11 @@ pub(crate) async fn post(sample: Sample) -> anyhow::Result<Answer> {
     answer.map_err(|failure| anyhow!("could not post to {url:?}: {failure}"))
 }
 
-/// Whoever runs a command may aim it anywhere that their own machine can reach.
 pub(crate) fn local_client() -> anyhow::Result<outbound::Client> {
-    Ok(outbound::Client::new(AddressPolicy::admitting(vec!["0.0.0.0/0".parse()?, "::/0".parse()?]))?)
+    Ok(outbound::Client::new(anywhere()?)?)
+}
+
+/// Whoever runs a command may aim it anywhere that their own machine can reach.
+pub(crate) fn anywhere() -> anyhow::Result<AddressPolicy> {
+    Ok(AddressPolicy::admitting(vec!["0.0.0.0/0".parse()?, "::/0".parse()?]))
 }

@@ -13,6 +13,7 @@ use anyhow::Context;
 use domain::Clock;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 pub use options::Options;
+pub(crate) use options::base_url;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -29,7 +30,7 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<()> {
 }
 
 /// A second signal ends the process at once.
-fn stop_on_signal() -> anyhow::Result<CancellationToken> {
+pub(crate) fn stop_on_signal() -> anyhow::Result<CancellationToken> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let stop = CancellationToken::new();
     let stopper = stop.clone();

@@ -1,0 +1,56 @@
+use base64::{Engine, prelude::BASE64_STANDARD};
+use database::{Place, Sealer};
+use domain::Secret;
+use serde::{Deserialize, Serialize};
+use sqlx::{PgConnection, migrate::Migrator};
+use uuid::Uuid;
+
+use crate::{BackupError, Result, catalogue, session::rows};
+
+pub(crate) static MIGRATOR: Migrator = sqlx::migrate!("../../migrations");
+
+/// What decides whether a release and a master key can use an installation's data.
+#[derive(Serialize, Deserialize)]
+pub struct Identity {
+    /// The version and the checksum in base64 of each that has been applied, in order.
+    migrations: Vec<(i64, String)>,
+    /// The installation's sealed secret, in base64.
+    key_check: String,
+}
+
+impl Identity {
+    /// Changes nothing.
+    pub async fn read(db: &mut PgConnection) -> Result<Self> {
+        let tables = catalogue::tables(db).await?;
+        if !["_sqlx_migrations", "installation"].iter().all(|name| tables.iter().any(|table| table.name == *name)) {
+            return Err(BackupError::NoInstallation);
+        }
+        let query = r"
+            SELECT replace(encode(sealed, 'base64'), E'\n', '') AS key_check, ARRAY(
+                SELECT json_build_array(version, replace(encode(checksum, 'base64'), E'\n', ''))
+                FROM _sqlx_migrations ORDER BY version
+            ) AS migrations
+            FROM installation
+        ";
+        rows(db, query).await?.pop().ok_or(BackupError::NoInstallation)
+    }
+
+    pub fn schema_version(&self) -> i64 {
+        self.migrations.last().map_or(0, |(version, _)| *version)
+    }
+
+    /// Whether its migrations are this release's, or the first of them.
+    pub fn check_schema(&self) -> Result<()> {
+        let mut ours = MIGRATOR.iter();
+        self.migrations.iter().try_for_each(|(version, checksum)| match ours.next() {
+            Some(our) if our.version == *version && BASE64_STANDARD.encode(&our.checksum) == *checksum => Ok(()),
+            Some(_) => Err(BackupError::OtherSchema(*version)),
+            None => Err(BackupError::NewerSchema(self.schema_version())),
+        })
+    }
+
+    pub fn opens_with(&self, sealer: &Sealer) -> bool {
+        let place = Place { table: "installation", owner: Uuid::nil(), id: Uuid::nil() };
+        BASE64_STANDARD.decode(&self.key_check).is_ok_and(|sealed| sealer.open::<Secret>(place, &sealed).is_ok())
+    }
+}

@@ -1,0 +1,33 @@
+//! Writes a whole installation to one stream, and restores it into an empty database.
+//!
+//! A backup is one snapshot, and a restore one transaction. Both hold one row and one frame in memory, and need none
+//! of PostgreSQL's programs. Tables and columns come from the catalogue, so nothing here knows what they mean. No
+//! statement is prepared and no setting outlives its transaction, so a pooler may stand in between.
+
+mod catalogue;
+mod error;
+mod frames;
+mod identity;
+mod manifest;
+mod restore;
+mod session;
+mod write;
+
+pub use catalogue::ensure_empty;
+pub use error::BackupError;
+pub use identity::Identity;
+pub use manifest::Manifest;
+pub use restore::{Backup, Restored};
+pub use write::{Written, write};
+
+type Result<T, E = BackupError> = std::result::Result<T, E>;
+
+/// How far a backup or a restore has come.
+pub struct Position<'a> {
+    pub table: &'a str,
+    /// From 1.
+    pub number: usize,
+    pub tables: usize,
+    /// Of the file.
+    pub bytes: u64,
+}

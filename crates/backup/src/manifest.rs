@@ -1,0 +1,37 @@
+use domain::{Secret, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::Identity;
+
+/// The first section of a backup, as JSON. A section for each table follows, in PostgreSQL's binary `COPY` format.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    /// Of the Hookstead that wrote it.
+    pub release: String,
+    pub taken_at: Timestamp,
+    pub identity: Identity,
+    pub master_key: Option<Secret>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) sequences: Vec<Sequence>,
+}
+
+/// Names are as SQL takes them: quoted where they need to be.
+#[derive(Serialize, Deserialize, PartialEq, Eq)]
+pub(crate) struct Table {
+    pub(crate) name: String,
+    /// Each with its type, by name. Those that PostgreSQL computes are left out.
+    pub(crate) columns: Vec<(String, String)>,
+}
+
+impl Table {
+    pub(crate) fn column_list(&self) -> String {
+        self.columns.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Sequence {
+    pub(crate) name: String,
+    /// `None` if it was never used.
+    pub(crate) last_value: Option<i64>,
+}

@@ -1,0 +1,49 @@
+use std::io::{self, Write};
+
+use domain::{Clock, Secret};
+use futures_util::TryStreamExt;
+use sqlx::{Connection, PgConnection};
+
+use crate::{
+    Identity, Manifest, Position, Result, catalogue,
+    frames::Writer,
+    session::{SETTINGS, execute},
+};
+
+pub struct Written {
+    pub manifest: Manifest,
+    pub bytes: u64,
+}
+
+/// Writes all that had been committed when it began. It holds up no reader or writer, but a migration waits for it.
+pub async fn write(
+    db: &mut PgConnection,
+    master_key: Option<Secret>,
+    output: impl Write,
+    mut report: impl FnMut(Position),
+) -> Result<Written> {
+    let mut tx = db.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY").await?;
+    execute(&mut tx, SETTINGS).await?;
+    let (taken_at, identity) = (Clock::default().now(), Identity::read(&mut tx).await?);
+    let (tables, sequences) = (catalogue::tables(&mut tx).await?, catalogue::sequences(&mut tx).await?);
+    // A table that a migration rewrote would look empty to this snapshot.
+    execute(&mut tx, &format!("LOCK {} IN ACCESS SHARE MODE", catalogue::names(&tables))).await?;
+    let manifest =
+        Manifest { release: env!("CARGO_PKG_VERSION").into(), taken_at, identity, master_key, tables, sequences };
+
+    let mut file = Writer::start(output)?;
+    file.append(&serde_json::to_vec(&manifest).map_err(io::Error::other)?)?;
+    file.end_section()?;
+    for (table, number) in manifest.tables.iter().zip(1..) {
+        // A query, because a plain `COPY` refuses a partitioned table.
+        let copy = format!("COPY (SELECT {} FROM {}) TO STDOUT (FORMAT binary)", table.column_list(), table.name);
+        let mut rows = tx.copy_out_raw(&copy).await?;
+        while let Some(row) = rows.try_next().await? {
+            file.append(&row)?;
+            report(Position { table: &table.name, number, tables: manifest.tables.len(), bytes: file.bytes });
+        }
+        file.end_section()?;
+    }
+    tx.commit().await?;
+    Ok(Written { manifest, bytes: file.bytes })
+}
