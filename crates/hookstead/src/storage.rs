@@ -4,7 +4,6 @@ use std::{env, path::PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use database::{DataDir, Database, Embedded, MasterKeys, Sealer, Socket};
-use directories::ProjectDirs;
 use domain::text;
 use nix::unistd::Uid;
 use sqlx::postgres::PgConnectOptions;
@@ -90,10 +89,11 @@ impl Options {
         match &self.data_dir {
             Some(path) => Ok(path.clone()),
             None if Uid::effective().is_root() && cfg!(target_os = "linux") => Ok("/var/lib/hookstead".into()),
-            None => Ok(ProjectDirs::from("", "", "hookstead")
-                .context("there is no home directory. Give --data-dir")?
-                .data_dir()
-                .into()),
+            None => {
+                let named = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+                let base = named.or_else(|| Some(env::home_dir()?.join(".local/share")));
+                Ok(base.context("there is no home directory. Give --data-dir")?.join("hookstead"))
+            }
         }
     }
 }

@@ -71,8 +71,8 @@ fn open(path: &Path) -> anyhow::Result<Backup<Input>> {
 
 async fn into_data_dir(backup: Backup<Input>, path: &Path, given: Option<MasterKeys>) -> anyhow::Result<Restored> {
     ensure!(
-        fs::metadata(path).ok().is_none_or(|folder| folder.uid() == Uid::effective().as_raw()),
-        "{} belongs to another user, who could not read what this one writes. Restore as that user",
+        !Uid::effective().is_root() || fs::metadata(path).ok().is_none_or(|folder| folder.uid() == 0),
+        "{} belongs to another user, who could not read what root writes. Restore as that user",
         path.display()
     );
     let data_dir = DataDir::lock(path).map_err(|error| match error {

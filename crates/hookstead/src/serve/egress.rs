@@ -7,7 +7,7 @@ use outbound::{Client, Egress, Proxy};
 #[derive(clap::Args)]
 #[group(id = "egress")]
 pub(crate) struct Options {
-    /// For requests to destinations and alert channels: http://user:password@host:3128, or https://
+    /// An HTTP or HTTPS proxy for destinations and alert channels, such as http://user:password@host:3128
     #[arg(long, env = "HOOKSTEAD_OUTBOUND_PROXY", hide_env_values = true, value_name = "URL")]
     outbound_proxy: Option<Secret>,
 
@@ -15,7 +15,7 @@ pub(crate) struct Options {
     #[arg(long, env = "HOOKSTEAD_NO_PROXY", value_delimiter = ',', value_name = "CIDR")]
     no_proxy: Vec<Network>,
 
-    /// CA certificates in PEM, trusted for those requests besides the system's. Repeatable
+    /// CA certificates in PEM, trusted for destinations and alert channels besides the system's. Repeatable
     #[arg(long, env = "HOOKSTEAD_CA_CERT", value_delimiter = ',', value_name = "FILE")]
     ca_cert: Vec<PathBuf>,
 }

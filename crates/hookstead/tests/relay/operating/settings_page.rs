@@ -55,12 +55,14 @@ fn section(level: &str, command: &Command) -> String {
 
 fn action(command: &Command) -> String {
     let usage = command.clone().render_usage().to_string().replace("Usage: ", "");
-    let about = command.get_about().map(|about| format!(": {about}.")).unwrap_or_default();
+    let about = command.get_about().map(|about| format!(": {about}")).unwrap_or_default();
     format!("\n`{usage}`{about}\n{}", table(command.get_arguments().filter(|it| !it.is_global_set())))
 }
 
 fn table<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
-    let rows: String = arguments.filter(|it| it.get_id() != "help" && !it.is_hide_set()).map(row).collect();
+    // The usage line already names what has no flag.
+    let says_more = |it: &&Arg| !it.is_positional() || it.get_help().is_some() || !it.get_possible_values().is_empty();
+    let rows: String = arguments.filter(|it| it.get_id() != "help").filter(says_more).map(row).collect();
     if rows.is_empty() { rows } else { format!("\n| argument | variable | default | |\n|---|---|---|---|\n{rows}") }
 }
 
