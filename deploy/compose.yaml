@@ -1,0 +1,65 @@
+# Hookstead, PostgreSQL, and Caddy with a certificate from Let's Encrypt. docs/installing.md shows the .env that it needs.
+name: hookstead
+
+services:
+  hookstead:
+    image: hookstead
+    pull_policy: build
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    environment:
+      HOOKSTEAD_PUBLIC_URL: https://${DOMAIN:?the public host name}
+      HOOKSTEAD_DATABASE_URL: postgres://hookstead:${POSTGRES_PASSWORD:?make one with openssl rand -hex 24}@postgres/hookstead
+      HOOKSTEAD_MASTER_KEY: ${HOOKSTEAD_MASTER_KEY:?make one with openssl rand -base64 32}
+      HOOKSTEAD_TRUSTED_PROXY: 172.29.87.0/24
+    depends_on:
+      postgres:
+        condition: service_healthy
+    networks: [front, back]
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    stop_grace_period: 15s
+    restart: unless-stopped
+
+  postgres:
+    image: postgres:17
+    # The queue can shed a hundred thousand rows in the minute that autovacuum would otherwise sleep. A failed
+    # statement's text could quote what a sender sent.
+    command: >-
+      postgres -c shared_buffers=256MB -c max_wal_size=2GB -c autovacuum_naptime=5s
+      -c log_min_error_statement=panic -c log_error_verbosity=terse
+    environment:
+      POSTGRES_USER: hookstead
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+    healthcheck:
+      # By TCP, since the server that the first start runs for a moment has only a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=hookstead]
+      interval: 2s
+      retries: 60
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    networks: [back]
+    shm_size: 256m
+    restart: unless-stopped
+
+  caddy:
+    image: caddy:2
+    environment:
+      DOMAIN: ${DOMAIN}
+    ports: ["80:80", "443:443"]
+    volumes: ["./Caddyfile:/etc/caddy/Caddyfile:ro", "caddy:/data"]
+    networks: [front]
+    restart: unless-stopped
+
+networks:
+  front:
+    ipam:
+      config:
+        - subnet: 172.29.87.0/24
+  back:
+    internal: true
+
+volumes:
+  postgres:
+  caddy:

@@ -1,0 +1,46 @@
+image:
+  # Required: where you pushed the image that deploy/Dockerfile builds.
+  repository: ""
+  # The chart's appVersion, if empty.
+  tag: ""
+  pullSecrets: []
+
+# Required: where providers and browsers reach it, such as https://hooks.example.com.
+publicUrl: ""
+
+# A Secret with HOOKSTEAD_DATABASE_URL and HOOKSTEAD_MASTER_KEY. Each of its keys becomes a variable.
+existingSecret: hookstead
+
+# Other variables from docs/settings.md. Set HOOKSTEAD_TRUSTED_PROXY to the ingress controller's range.
+env: {}
+
+# A Deployment and a Service for each role. A pod opens up to about 30 connections to the database.
+roles:
+  ingest:
+    replicas: 2
+  api:
+    replicas: 2
+  delivery:
+    replicas: 2
+  retention:
+    replicas: 1
+
+# For each pod, unless its role has `resources` of its own.
+resources:
+  requests:
+    cpu: 250m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+
+# Sends /in to the ingest role and the rest to the api role, for the host of publicUrl.
+ingress:
+  enabled: false
+  className: ""
+  # Let bodies of 25 MiB through, such as by nginx.ingress.kubernetes.io/proxy-body-size: 26m.
+  annotations: {}
+  tlsSecret: ""
