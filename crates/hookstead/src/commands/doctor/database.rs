@@ -7,7 +7,7 @@ use serde::Deserialize;
 use sqlx::{PgConnection, Row};
 use tokio::time::timeout;
 
-use super::Finding;
+use super::{Finding, Level};
 
 const OLDEST_POSTGRESQL: u32 = 15;
 const CONNECTIONS_OF_A_NODE: i64 = 30;
@@ -87,7 +87,7 @@ impl Facts {
             found.push(Finding::failure("autovacuum is off, so the queue will slow down", turn_on("autovacuum")));
         }
         match self.identity.as_ref().map(|identity| identity.check_schema().map(|()| identity.schema_version())) {
-            Ok(Ok(version)) if found.is_empty() => {
+            Ok(Ok(version)) if found.iter().all(|finding| finding.level != Level::Failure) => {
                 found.push(Finding::fine(format!(
                     "PostgreSQL {} takes writes, at schema version {version}",
                     server.major
@@ -144,7 +144,7 @@ fn turn_on(setting: &str) -> String {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{super::Level, *};
+    use super::*;
 
     fn durability(changes: Value) -> Vec<Level> {
         let mut server = json!({

@@ -1,5 +1,5 @@
 //! Whatever the writer of a value may send, its reader must take. The old client writes requests and reads responses.
-//! A response may gain fields and `enum` values: the API's conventions tell clients to expect those.
+//! A response may gain fields and `enum` values: clients must accept those that they do not know.
 
 use crate::support::{Value, json, text};
 
