@@ -4,12 +4,13 @@ use std::{env, path::PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use database::{DataDir, Database, Embedded, MasterKeys, Sealer, Socket};
-use directories::ProjectDirs;
 use domain::text;
 use nix::unistd::Uid;
 use sqlx::postgres::PgConnectOptions;
 
-const MASTER_KEY: &str = "HOOKSTEAD_MASTER_KEY";
+use crate::location::Location;
+
+pub(crate) const MASTER_KEY: &str = "HOOKSTEAD_MASTER_KEY";
 
 #[derive(clap::Args)]
 #[group(id = "storage")]
@@ -72,7 +73,15 @@ impl Options {
         }
     }
 
-    fn master_keys(&self) -> anyhow::Result<Option<MasterKeys>> {
+    pub(crate) fn location(&self) -> anyhow::Result<Location> {
+        Ok(match &self.database_url {
+            Some(url) => Location::External(Box::new(parse_url(url)?)),
+            None => Location::DataDir(self.data_dir()?),
+        })
+    }
+
+    /// Those from the environment.
+    pub(crate) fn master_keys(&self) -> anyhow::Result<Option<MasterKeys>> {
         self.master_key.as_deref().map(str::parse).transpose().map_err(|why| anyhow!("{MASTER_KEY} {why}"))
     }
 
@@ -80,10 +89,11 @@ impl Options {
         match &self.data_dir {
             Some(path) => Ok(path.clone()),
             None if Uid::effective().is_root() && cfg!(target_os = "linux") => Ok("/var/lib/hookstead".into()),
-            None => Ok(ProjectDirs::from("", "", "hookstead")
-                .context("there is no home directory. Give --data-dir")?
-                .data_dir()
-                .into()),
+            None => {
+                let named = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+                let base = named.or_else(|| Some(env::home_dir()?.join(".local/share")));
+                Ok(base.context("there is no home directory. Give --data-dir")?.join("hookstead"))
+            }
         }
     }
 }
