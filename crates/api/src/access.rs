@@ -4,7 +4,6 @@ use std::{
     future::{Ready, ready},
     net::IpAddr,
     ops::{Deref, DerefMut},
-    time::Duration,
 };
 
 use actix_web::{
@@ -13,7 +12,7 @@ use actix_web::{
     http::{Method, header},
     web,
 };
-use domain::{AccountId, AccountScope, FairShare, SessionId, Share, Timestamp};
+use domain::{AccountId, AccountScope, SessionId, Share, Timestamp};
 use retention_policy::Policy;
 use sqlx::{PgConnection, Postgres, pool::PoolConnection};
 use tenant_config::{
@@ -48,16 +47,6 @@ impl Deref for Connection {
 impl DerefMut for Connection {
     fn deref_mut(&mut self) -> &mut PgConnection {
         &mut self.db
-    }
-}
-
-/// Waits until the account may have one more of something that all accounts share.
-pub(crate) async fn turn_at(shared: &FairShare, scope: AccountScope) -> Share {
-    loop {
-        match shared.try_take(scope.account_id(), scope.uuid(), 1) {
-            Some(turn) => return turn,
-            None => tokio::time::sleep(Duration::from_millis(5)).await,
-        }
     }
 }
 
@@ -129,15 +118,18 @@ impl Call {
         Change::begin(self, None).await
     }
 
-    /// A connection for reading an account. If the reader is an operator, the account's audit log says so.
-    pub(crate) async fn look_into(&self, scope: AccountScope) -> Result<Connection> {
-        let _turn = Some(turn_at(&self.api.connections, scope).await);
-        let mut db = Connection { _turn, ..self.db().await? };
+    /// Waits until the account may have one more of the pool's connections.
+    pub(crate) async fn turn_at_pool(&self, scope: AccountScope) -> Share {
+        self.api.connections.take(scope.account_id(), scope.uuid(), 1).await
+    }
+
+    /// If the reader of an account is an operator, the account's audit log says so.
+    pub(crate) async fn record_look(&self, db: &mut PgConnection, scope: AccountScope) -> Result<()> {
         if self.credential.is_operator() {
             let act = Act::new("account.viewed", self.request.path().chars().take(200).collect::<String>());
-            audit::record(&mut db, Some(scope), &self.credential.actor(), self.address(), &act, self.now()).await?;
+            audit::record(db, Some(scope), &self.credential.actor(), self.address(), &act, self.now()).await?;
         }
-        Ok(db)
+        Ok(())
     }
 }
 
@@ -196,7 +188,15 @@ impl<const ROLE: u8> Tenant<ROLE> {
     }
 
     pub(crate) async fn db(&self) -> Result<Connection> {
-        self.call.look_into(self.scope).await
+        let mut db = self.db_again().await?;
+        self.record_look(&mut db, self.scope).await?;
+        Ok(db)
+    }
+
+    /// For a request whose look is in the audit log already.
+    pub(crate) async fn db_again(&self) -> Result<Connection> {
+        let _turn = Some(self.turn_at_pool(self.scope).await);
+        Ok(Connection { _turn, ..self.call.db().await? })
     }
 
     pub(crate) async fn begin(&self) -> Result<Change<'_>> {
@@ -213,7 +213,7 @@ impl<const ROLE: u8> Tenant<ROLE> {
 
     /// Waits for a turn at reading megabytes of bodies.
     pub(crate) async fn heavy_turn(&self) -> Share {
-        turn_at(&self.api.heavy_slots, self.scope).await
+        self.api.heavy_slots.take(self.account.id, self.scope.uuid(), 1).await
     }
 
     /// For a request that needs more than its route does, such as a search in bodies.

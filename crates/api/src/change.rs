@@ -14,7 +14,7 @@ use tenant_config::{
 };
 
 use crate::{
-    access::{Call, turn_at},
+    access::Call,
     error::{ApiError, Reply, Result},
     input::RawBody,
 };
@@ -52,7 +52,7 @@ impl<'a> Change<'a> {
     /// Ignores `Idempotency-Key`.
     pub(crate) async fn begin_unrepeatable(call: &'a Call, scope: Option<AccountScope>) -> Result<Self> {
         let turn = match scope {
-            Some(scope) => Some(turn_at(&call.api.connections, scope).await),
+            Some(scope) => Some(call.turn_at_pool(scope).await),
             None => None,
         };
         let (tx, actor) = (call.api.parts.database.pool().begin().await?, call.credential.actor());

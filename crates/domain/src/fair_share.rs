@@ -5,9 +5,11 @@
 //! something is left for an account that holds nothing.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
+    future::poll_fn,
     hash::Hash,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    task::{Poll, Waker},
 };
 
 use uuid::Uuid;
@@ -15,50 +17,117 @@ use uuid::Uuid;
 use crate::AccountId;
 
 #[derive(Clone)]
-pub struct FairShare(Arc<Mutex<Ledger>>);
+pub struct FairShare(Arc<Mutex<State>>);
 
+#[derive(Default)]
+struct State {
+    ledger: Ledger,
+    /// By ticket, so oldest first. A claim leaves when it is granted.
+    waiting: BTreeMap<u64, (Claim, Waker)>,
+    last_ticket: u64,
+}
+
+#[derive(Default)]
 struct Ledger {
     free: usize,
     by_account: HashMap<AccountId, usize>,
     by_taker: HashMap<Uuid, usize>,
 }
 
-/// A part of a [`FairShare`], given back when dropped.
-pub struct Share {
-    pool: FairShare,
+#[derive(Clone, Copy)]
+struct Claim {
     account: AccountId,
     taker: Uuid,
     amount: usize,
 }
 
+/// A part of a [`FairShare`], given back when dropped.
+pub struct Share {
+    pool: FairShare,
+    claim: Claim,
+    /// If it had to wait.
+    ticket: Option<u64>,
+}
+
 impl FairShare {
     pub fn new(capacity: usize) -> Self {
-        Self(Arc::new(Mutex::new(Ledger { free: capacity, by_account: HashMap::new(), by_taker: HashMap::new() })))
+        let ledger = Ledger { free: capacity, ..Ledger::default() };
+        Self(Arc::new(Mutex::new(State { ledger, ..State::default() })))
     }
 
     pub fn try_take(&self, account: AccountId, taker: Uuid, amount: usize) -> Option<Share> {
-        let mut ledger = self.ledger();
-        let held = ledger.by_account.get(&account).unwrap_or(&0) + ledger.by_taker.get(&taker).unwrap_or(&0);
-        if amount > ledger.free || held >= ledger.free {
-            return None;
-        }
-        ledger.free -= amount;
-        *ledger.by_account.entry(account).or_default() += amount;
-        *ledger.by_taker.entry(taker).or_default() += amount;
-        Some(Share { pool: self.clone(), account, taker, amount })
+        let claim = Claim { account, taker, amount };
+        let is_granted = self.state().ledger.grant(claim);
+        is_granted.then(|| Share { pool: self.clone(), claim, ticket: None })
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+    /// Waits until it may. What is given back goes to the oldest claims that fit, and a wait may be dropped.
+    pub async fn take(&self, account: AccountId, taker: Uuid, amount: usize) -> Share {
+        let claim = Claim { account, taker, amount };
+        let ticket = self.state().grant_or_queue(claim);
+        let share = Share { pool: self.clone(), claim, ticket };
+        if let Some(ticket) = ticket {
+            poll_fn(|context| match self.state().waiting.get_mut(&ticket) {
+                Some((_, waker)) => {
+                    waker.clone_from(context.waker());
+                    Poll::Pending
+                }
+                None => Poll::Ready(()),
+            })
+            .await;
+        }
+        share
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn grant_or_queue(&mut self, claim: Claim) -> Option<u64> {
+        if self.ledger.grant(claim) {
+            return None;
+        }
+        self.last_ticket += 1;
+        self.waiting.insert(self.last_ticket, (claim, Waker::noop().clone()));
+        Some(self.last_ticket)
+    }
+
+    /// Gives the wakers of the claims that now fit.
+    fn release(&mut self, share: &Share) -> Vec<Waker> {
+        if share.ticket.is_some_and(|ticket| self.waiting.remove(&ticket).is_some()) {
+            return Vec::new();
+        }
+        self.ledger.take_back(share.claim);
+        let granted = self.waiting.extract_if(.., |_, (claim, _)| self.ledger.grant(*claim));
+        granted.map(|(_, (_, waker))| waker).collect()
+    }
+}
+
+impl Ledger {
+    fn grant(&mut self, Claim { account, taker, amount }: Claim) -> bool {
+        let held = self.by_account.get(&account).unwrap_or(&0) + self.by_taker.get(&taker).unwrap_or(&0);
+        if amount > self.free || held >= self.free {
+            return false;
+        }
+        self.free -= amount;
+        *self.by_account.entry(account).or_default() += amount;
+        *self.by_taker.entry(taker).or_default() += amount;
+        true
+    }
+
+    fn take_back(&mut self, Claim { account, taker, amount }: Claim) {
+        self.free += amount;
+        give_back(&mut self.by_account, &account, amount);
+        give_back(&mut self.by_taker, &taker, amount);
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        let mut ledger = self.pool.ledger();
-        ledger.free += self.amount;
-        give_back(&mut ledger.by_account, &self.account, self.amount);
-        give_back(&mut ledger.by_taker, &self.taker, self.amount);
+        let granted = self.pool.state().release(self);
+        granted.into_iter().for_each(Waker::wake);
     }
 }
 
@@ -73,6 +142,12 @@ fn give_back<K: Hash + Eq>(held: &mut HashMap<K, usize>, key: &K, amount: usize)
 
 #[cfg(test)]
 mod tests {
+    use std::{
+        pin::Pin,
+        sync::atomic::{AtomicBool, Ordering::Relaxed},
+        task::{Context, Wake},
+    };
+
     use super::*;
 
     fn take_all(pool: &FairShare, account: u128, taker: u128) -> Vec<Share> {
@@ -100,6 +175,57 @@ mod tests {
         let pool = FairShare::new(900);
         drop(take_all(&pool, 1, 1));
         assert_eq!(take_all(&pool, 1, 1).len(), 300);
-        assert!(pool.ledger().by_taker.is_empty());
+        assert!(pool.state().ledger.by_taker.is_empty());
+    }
+
+    /// Someone who waits for one unit.
+    struct Waiter<'a>(Pin<Box<dyn Future<Output = Share> + 'a>>, Arc<Bell>);
+
+    #[derive(Default)]
+    struct Bell(AtomicBool);
+
+    impl Wake for Bell {
+        fn wake(self: Arc<Self>) {
+            self.0.store(true, Relaxed);
+        }
+    }
+
+    impl<'a> Waiter<'a> {
+        fn at(pool: &'a FairShare) -> Self {
+            let mut waiter = Self(Box::pin(pool.take(Uuid::nil().into(), Uuid::nil(), 1)), Arc::default());
+            assert!(waiter.poll().is_pending());
+            waiter
+        }
+
+        fn poll(&mut self) -> Poll<Share> {
+            self.0.as_mut().poll(&mut Context::from_waker(&self.1.clone().into()))
+        }
+
+        fn was_woken(&self) -> bool {
+            self.1.0.load(Relaxed)
+        }
+    }
+
+    #[test]
+    fn a_release_wakes_only_the_oldest_waiter_and_nobody_can_push_in() {
+        let pool = FairShare::new(1);
+        let held = take_all(&pool, 1, 1);
+        let (mut first, mut second) = (Waiter::at(&pool), Waiter::at(&pool));
+        drop(held);
+        assert!(first.was_woken() && !second.was_woken() && take_all(&pool, 2, 2).is_empty());
+        assert!(second.poll().is_pending());
+        assert!(first.poll().is_ready());
+        assert!(second.was_woken() && second.poll().is_ready());
+    }
+
+    #[test]
+    fn a_wait_that_is_dropped_before_or_after_its_grant_keeps_nothing() {
+        let pool = FairShare::new(1);
+        let held = take_all(&pool, 1, 1);
+        let (early, late) = (Waiter::at(&pool), Waiter::at(&pool));
+        drop((early, held));
+        assert!(late.was_woken());
+        drop(late);
+        assert_eq!(take_all(&pool, 1, 1).len(), 1);
     }
 }

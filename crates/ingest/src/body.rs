@@ -7,7 +7,7 @@ use bytes::Bytes;
 use domain::{FairShare, Share};
 use futures_util::StreamExt;
 use tenant_config::endpoints::routes::Route;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
 use crate::{patience::Patience, reply::Denial};
 
@@ -16,7 +16,6 @@ pub(crate) const LARGE_BYTES: usize = 256 << 10;
 
 const MEMORY_FOR_SMALL: usize = 96 << 20;
 const MEMORY_FOR_LARGE: usize = 192 << 20;
-const MEMORY_POLL: Duration = Duration::from_millis(10);
 
 /// A body has this long, and a second more for each `SLOWEST_BYTES_A_SECOND` of it that has arrived.
 const GRACE: Duration = Duration::from_secs(10);
@@ -72,7 +71,8 @@ impl Memory {
                 let is_large = size > LARGE_BYTES;
                 let total = if is_large { expected as usize } else { size.max(2 * charged).min(expected as usize) };
                 let (pool, waiting_since) = (if is_large { &self.large } else { &self.small }, Instant::now());
-                shares.push(patience.wait(reserve(pool, route, total - charged)).await?);
+                let share = pool.take(route.scope.account_id(), route.endpoint_id.uuid(), total - charged);
+                shares.push(patience.wait(share).await?);
                 started += waiting_since.elapsed();
                 bytes.reserve_exact(total - bytes.len());
                 charged = total;
@@ -86,13 +86,4 @@ impl Memory {
 
 pub(crate) fn too_large(route: &Route) -> Denial {
     Denial::TooLarge { most: route.account.limits.max_body_bytes, plan: route.account.plan.clone() }
-}
-
-async fn reserve(pool: &FairShare, route: &Route, bytes: usize) -> Share {
-    loop {
-        match pool.try_take(route.scope.account_id(), route.endpoint_id.uuid(), bytes) {
-            Some(share) => return share,
-            None => sleep(MEMORY_POLL).await,
-        }
-    }
 }

@@ -27,7 +27,11 @@ const MOST_USAGE_ROWS: usize = 320_000;
 #[get("/v1/admin/usage")]
 async fn show_usage(operator: Operator, Query(filter): Query<UsageFilter>) -> Reply {
     let (days, limit) = (filter.days(operator.now()), MOST_USAGE_ROWS as i64 + 1);
-    let days = usage::by_account_and_day(&mut *operator.db().await?, filter.account_id, days, limit).await?;
+    let db = &mut *operator.db().await?;
+    let days = usage::by_account_and_day(db, filter.account_id, days, limit).await?;
+    if let Some(account) = filter.account_id.filter(|_| !days.is_empty()) {
+        operator.record_look(db, operator.scope_of(account)).await?;
+    }
     if days.len() > MOST_USAGE_ROWS {
         return Err(ApiError::invalid(
             "since",
@@ -41,5 +45,10 @@ async fn show_usage(operator: Operator, Query(filter): Query<UsageFilter>) -> Re
 #[utoipa::path(params(AuditFilter, Paging), responses((status = 200, body = Page<AuditEntry>)))]
 #[get("/v1/admin/audit-log")]
 async fn list(operator: Operator, Listing(filter, paging): Listing<AuditFilter>) -> Reply {
-    ok(audit::list_everywhere(&mut *operator.db().await?, &filter, paging).await?)
+    let db = &mut *operator.db().await?;
+    let entries = audit::list_everywhere(db, &filter, paging).await?;
+    if let Some(account) = filter.account_id.filter(|_| !entries.data.is_empty()) {
+        operator.record_look(db, operator.scope_of(account)).await?;
+    }
+    ok(entries)
 }

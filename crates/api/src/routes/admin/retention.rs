@@ -54,6 +54,7 @@ fn shown(Loss { events, accounts, takes_effect_at }: Loss) -> Reply {
 async fn preview_account(operator: Operator, Id(id): Id<AccountId>, Query(proposal): Query<AccountProposal>) -> Reply {
     let db = &mut *operator.db().await?;
     let account = accounts::get(db, operator.scope_of(id)).await?;
+    operator.record_look(db, operator.scope_of(id)).await?;
     let window = match (proposal.event_retention, proposal.plan) {
         (Some(window), _) => window,
         (None, Some(plan)) => {
