@@ -13,6 +13,7 @@ use http::HeaderMap;
 use sqlx::PgConnection;
 use store::{
     attempts::AttemptError,
+    budgets,
     deliveries::Reason,
     lanes::{self, Tenure},
     outcomes::{self, Next, Outcome},
@@ -37,6 +38,9 @@ use crate::{
 const BYTES_PER_PULL: i32 = 8 << 20;
 
 const ROWS_TO_LOOK_PAST: usize = 1000;
+
+/// Under the plan's rate, a pull may take the sending times of this far ahead at once.
+const BURST: Span = Span::seconds(1);
 
 /// Names one lease of one delivery.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,6 +69,15 @@ pub struct Pulled {
     pub body: Bytes,
 }
 
+/// What one pull found.
+pub struct Haul {
+    pub events: Vec<Pulled>,
+    /// It ended leases or parked rows, which may have made others due.
+    pub has_cleared: bool,
+    /// The plan's rate held events back, and the pull has booked this time for one of them.
+    pub booked_at: Option<Timestamp>,
+}
+
 pub struct Puller<'a> {
     installation: &'a Installation,
     tenure: Tenure,
@@ -91,14 +104,18 @@ impl<'a> Puller<'a> {
         Ok(Self { installation, tenure: lanes::borrow(db, scope, id).await?, target })
     }
 
-    /// `may_take` is asked before each event. `None` if the configuration changed meanwhile, and the transaction must then be rolled back.
+    /// A puller that `has_booked` has waited for the time that its last pull booked. It books no time after
+    /// `waits_until`.
+    ///
+    /// `None` if the configuration changed meanwhile, and the transaction must then be rolled back.
     pub async fn pull(
         &self,
         db: &mut PgConnection,
         most: usize,
         lease: Span,
-        may_take: impl Fn() -> bool,
-    ) -> Result<Option<Vec<Pulled>>> {
+        has_booked: bool,
+        waits_until: Timestamp,
+    ) -> Result<Option<Haul>> {
         let (now, wanted) = (self.installation.clock.now(), if self.target.state == State::Running { most } else { 0 });
         // Rows behind a key's head are parked as they are read, and must not use up what is wanted.
         let wanted = if wanted > 0 && self.target.settings.ordering.is_some() { ROWS_TO_LOOK_PAST } else { wanted };
@@ -116,11 +133,13 @@ impl<'a> Puller<'a> {
                 ended.push(self.outcome(due, Some(AttemptError::PullLeaseExpired), deadline));
             } else if due.is_superseded {
                 ended.push(self.unsent(due, Reason::Superseded));
-            } else if chosen.len() < most && bytes < BYTES_PER_PULL && may_take() {
+            } else if chosen.len() < most && bytes < BYTES_PER_PULL {
                 bytes += due.body_bytes;
                 chosen.push(due);
             }
         }
+        let (allowed, booked_at) = self.spend_budget(db, chosen.len() as u32, has_booked, waits_until).await?;
+        chosen.truncate(allowed as usize);
         let ids: Vec<_> = chosen.iter().map(|due| due.id).collect();
         let generations: HashMap<_, _> =
             pulls::lease(db, self.tenure, &ids, now, now + lease).await?.into_iter().collect();
@@ -144,7 +163,26 @@ impl<'a> Puller<'a> {
             pulled.push(Pulled { receipt: Receipt(due.id, generation), headers, body });
         }
         self.record(db, &ended).await?;
-        Ok(Some(pulled))
+        Ok(Some(Haul { events: pulled, has_cleared: !ended.is_empty() || reading.has_more.contains(&true), booked_at }))
+    }
+
+    /// Says how many events the plan's rate lets go now. If none, it books a later time, or else the account's lanes,
+    /// which book ahead, could keep a pull out for ever.
+    async fn spend_budget(
+        &self,
+        db: &mut PgConnection,
+        wanted: u32,
+        has_booked: bool,
+        waits_until: Timestamp,
+    ) -> sqlx::Result<(u32, Option<Timestamp>)> {
+        let Some(rate) = self.target.delivery_rate.filter(|_| wanted > 0) else { return Ok((wanted, None)) };
+        let (scope, now, paid) = (self.tenure.scope, self.installation.clock.now(), u32::from(has_booked));
+        let (_, more) = budgets::book_before(db, scope, rate, wanted - paid, now, now + BURST).await?;
+        if paid + more > 0 {
+            return Ok((paid + more, None));
+        }
+        let (at, count) = budgets::book_before(db, scope, rate, 1, now, waits_until).await?;
+        Ok((0, (count > 0).then_some(at)))
     }
 
     /// Each receipt comes with whether its event was handled. Gives back those that no longer count.

@@ -1,4 +1,4 @@
-//! Holds an account to its plan's delivery rate across lanes and nodes. A lane books its sending times ahead.
+//! Holds an account to its plan's delivery rate across lanes, pulls and nodes. Each books its sending times ahead.
 
 use domain::{AccountScope, Rate, Timestamp};
 use sqlx::PgConnection;
@@ -27,4 +27,22 @@ pub async fn book(
         now,
     );
     first.fetch_all(db).await?.pop().ok_or(sqlx::Error::RowNotFound)
+}
+
+/// Books as many of `most` times as fall before `limit`, and returns the first and their number. In a transaction.
+pub async fn book_before(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    rate: Rate,
+    most: u32,
+    now: Timestamp,
+    limit: Timestamp,
+) -> sqlx::Result<(Timestamp, u32)> {
+    // Booking none finds the first free time, and locks the row.
+    let first = book(db, scope, rate, 0, now).await?;
+    let count = most.min(((limit - first).as_seconds_f64() * rate.per_second()).ceil() as u32);
+    if count > 0 {
+        book(db, scope, rate, count, now).await?;
+    }
+    Ok((first, count))
 }

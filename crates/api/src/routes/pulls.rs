@@ -1,18 +1,18 @@
 use actix_web::post;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use delivery::{Pulled, Puller, Receipt};
-use domain::{DestinationId, Span};
+use domain::{DestinationId, Span, Timestamp};
 use serde::{Deserialize, Serialize};
-use sqlx::Connection;
+use sqlx::{Connection, PgConnection};
 use std::{collections::BTreeMap, time::Duration};
 use store::pulls;
 use tenant_config::input::Count;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::{
-    access::{Call, Developer},
+    access::Developer,
     error::{ApiError, Reply, Result},
     input::{Body, Id},
     routes::ok,
@@ -91,34 +91,59 @@ async fn pull(tenant: Developer, Id(id): Id<DestinationId>, Body(asked): Body<Pu
     let lease = asked.lease.unwrap_or(Span::seconds(30)).within(Span::millis(100), Span::hours(12));
     let (lease, most) =
         (lease.map_err(|why| ApiError::invalid("lease", why))?, asked.max.map_or(10, |max| max.0 as usize));
-    let deadline = Instant::now() + asked.wait.unwrap_or(Span::ZERO).min(LONGEST_WAIT).as_duration();
+    let waits_until = tenant.now() + asked.wait.unwrap_or(Span::ZERO).min(LONGEST_WAIT);
     let busy = || ApiError::rate_limited("Too many pulls are waiting.", Duration::from_secs(1));
     let _slot = tenant.api.waiting_slots.try_take(tenant.account.id, id.uuid(), 1).ok_or_else(busy)?;
-    drop(tenant.db().await?);
-    let mut pulled = pull_once(&tenant, id, most, lease).await?;
-    if pulled.is_empty() {
-        // The first may only have ended leases, or parked rows, and so have made others due.
-        pulled = pull_once(&tenant, id, most, lease).await?;
-    }
-    while pulled.is_empty() && Instant::now() < deadline && !tenant.api.parts.stop.is_cancelled() {
-        sleep(POLL).await;
-        if pulls::has_due(&mut *Call::db(&tenant).await?, tenant.scope, id, tenant.now()).await? {
-            pulled = pull_once(&tenant, id, most, lease).await?;
-        }
-    }
+    let pulled = LongPoll { tenant: &tenant, id, most, lease, waits_until }.run().await?;
     ok(PulledEvents { data: pulled.into_iter().map(PulledEvent::from).collect() })
 }
 
-async fn pull_once(tenant: &Developer, id: DestinationId, most: usize, lease: Span) -> Result<Vec<Pulled>> {
-    let rate = tenant.account.limits.delivery_rate;
-    let (_turn, mut db) = (tenant.heavy_turn().await, Call::db(tenant).await?);
-    loop {
-        let mut tx = db.begin().await?;
-        let puller = Puller::take_turn(&mut tx, tenant.installation(), tenant.scope, id).await?;
-        let may_take = || rate.is_none_or(|rate| tenant.api.pull_rates.spend(tenant.scope, rate).is_ok());
-        match puller.pull(&mut tx, most, lease, may_take).await? {
-            Some(pulled) => return Ok(tx.commit().await.map(|()| pulled)?),
-            None => tx.rollback().await?,
+/// It holds no connection while it waits.
+struct LongPoll<'a> {
+    tenant: &'a Developer,
+    id: DestinationId,
+    most: usize,
+    lease: Span,
+    waits_until: Timestamp,
+}
+
+impl LongPoll<'_> {
+    async fn run(&self) -> Result<Vec<Pulled>> {
+        let tenant = self.tenant;
+        let (mut pulled, mut booked_at) = {
+            let (_turn, mut db) = (tenant.heavy_turn().await, tenant.db().await?);
+            self.pull(&mut db, false).await?
+        };
+        let may_wait = || tenant.now() < self.waits_until && !tenant.api.parts.stop.is_cancelled();
+        while pulled.is_empty() && may_wait() {
+            sleep(POLL).await;
+            let is_time = match booked_at {
+                Some(at) => at <= tenant.now(),
+                None => pulls::has_due(&mut *tenant.db_again().await?, tenant.scope, self.id, tenant.now()).await?,
+            };
+            if is_time {
+                let (_turn, mut db) = (tenant.heavy_turn().await, tenant.db_again().await?);
+                (pulled, booked_at) = self.pull(&mut db, booked_at.is_some()).await?;
+            }
+        }
+        Ok(pulled)
+    }
+
+    /// Gives the events, or the time at which the plan's rate will let one go.
+    async fn pull(&self, db: &mut PgConnection, has_booked: bool) -> Result<(Vec<Pulled>, Option<Timestamp>)> {
+        let mut has_looked_again = false;
+        loop {
+            let mut tx = db.begin().await?;
+            let puller = Puller::take_turn(&mut tx, self.tenant.installation(), self.tenant.scope, self.id).await?;
+            let Some(haul) = puller.pull(&mut tx, self.most, self.lease, has_booked, self.waits_until).await? else {
+                tx.rollback().await?;
+                continue;
+            };
+            tx.commit().await?;
+            if !haul.events.is_empty() || haul.booked_at.is_some() || !haul.has_cleared || has_looked_again {
+                return Ok((haul.events, haul.booked_at));
+            }
+            has_looked_again = true;
         }
     }
 }
