@@ -2,7 +2,10 @@
 
 CREATE TABLE users (
     id              uuid PRIMARY KEY,
-    email           text NOT NULL UNIQUE,
+    email           text NOT NULL,
+    -- Whether mail or an operator has shown the address to be theirs. Otherwise it is only a name, which others may
+    -- have too, and the password tells them apart.
+    is_proven       boolean NOT NULL,
     password_hash   text NOT NULL,
     is_operator     boolean NOT NULL DEFAULT false,
     -- The TOTP secret. It counts from when a code has confirmed it.
@@ -11,8 +14,13 @@ CREATE TABLE users (
     totp_step       bigint,
     recovery_hashes bytea[] NOT NULL DEFAULT '{}',
     created_at      timestamptz NOT NULL,
-    CONSTRAINT users_with_totp_have_its_secret CHECK (totp_step IS NULL OR sealed IS NOT NULL)
+    CONSTRAINT users_with_totp_have_its_secret CHECK (totp_step IS NULL OR sealed IS NOT NULL),
+    CONSTRAINT operators_have_proven_their_address CHECK (is_proven OR NOT is_operator),
+    -- Also for signing in.
+    CONSTRAINT namesakes_differ_in_their_password UNIQUE (email, password_hash)
 );
+
+CREATE UNIQUE INDEX an_address_has_one_owner ON users (email) WHERE is_proven;
 
 CREATE TABLE members (
     account_id uuid NOT NULL REFERENCES accounts,
@@ -46,6 +54,10 @@ CREATE TABLE links (
     token_hash   bytea NOT NULL UNIQUE,
     purpose      text NOT NULL,
     email        text,
+    -- It was mailed, or shown only to an operator.
+    proves_email boolean NOT NULL,
+    -- Whose password it resets.
+    user_id      uuid REFERENCES users ON DELETE CASCADE,
     account_id   uuid REFERENCES accounts,
     role         text,
     account_name text,
@@ -56,7 +68,7 @@ CREATE TABLE links (
     CONSTRAINT links_hold_what_their_purpose_needs CHECK (CASE purpose
         WHEN 'first_operator' THEN true
         WHEN 'operator' THEN email IS NOT NULL
-        WHEN 'password_reset' THEN email IS NOT NULL
+        WHEN 'password_reset' THEN email IS NOT NULL AND user_id IS NOT NULL
         WHEN 'invitation' THEN email IS NOT NULL AND account_id IS NOT NULL AND role IS NOT NULL
         WHEN 'signup' THEN email IS NOT NULL AND account_name IS NOT NULL
         ELSE false

@@ -3,7 +3,10 @@ use domain::{InvitationId, Page, Paging};
 use serde::Serialize;
 use tenant_config::{
     audit::Act,
-    people::invitations::{self, Invitation, NewInvitation},
+    people::{
+        invitations::{self, Invitation, NewInvitation},
+        links::Issuer,
+    },
 };
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -32,8 +35,8 @@ pub(super) struct InvitationWithLink {
 #[post("/v1/invitations")]
 async fn create(tenant: Admin, Body(new): Body<NewInvitation>) -> Reply {
     let mut change = tenant.begin().await?;
-    let (invitation, link) =
-        invitations::create(&mut change, tenant.installation(), tenant.scope, new, tenant.credential.id()).await?;
+    let issuer = if tenant.credential.is_operator() { Issuer::Operator } else { Issuer::Admin }(tenant.credential.id());
+    let (invitation, link) = invitations::create(&mut change, tenant.installation(), tenant.scope, new, issuer).await?;
     let act = Act::new("invitation.created", invitation.id).after(&invitation);
     change.created(act, &InvitationWithLink { invitation, url: link.url }).await
 }

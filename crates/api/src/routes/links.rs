@@ -1,17 +1,20 @@
 //! Routes for someone who has no credential, and has or wants a single-use link.
 
+use std::time::Duration;
+
 use actix_web::post;
 use domain::{Email, Name, Secret};
 use serde::Deserialize;
 use tenant_config::{
     audit::Act,
     people::{
-        links::{self, Holder, IssuedLink, Link, Purpose},
+        links::{self, IssuedLink, Link, Purpose},
         passwords::Password,
         throttles::Throttle,
         users::{self, User},
     },
 };
+use tokio::time::sleep;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
@@ -27,6 +30,10 @@ use crate::{
 pub(super) fn configure(config: &mut ServiceConfig) {
     config.service(inspect).service(redeem).service(request_reset).service(sign_up);
 }
+
+/// A request for a reset is answered no sooner. Storing the link and its letter takes a millisecond or so, which would
+/// tell that the user exists.
+const RESET_TAKES: Duration = Duration::from_millis(250);
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -74,11 +81,7 @@ async fn inspect(call: Call, Body(LinkToken { token }): Body<LinkToken>) -> Repl
 async fn redeem(call: Call, Body(Redemption { token, email, password }): Body<Redemption>) -> Reply {
     let link = links::find(&mut *call.db().await?, &token, call.now()).await?;
     let email = link.email.clone().or(email).ok_or(ApiError::invalid("email", "is required"))?;
-    let existing = users::credentials(&mut *call.db().await?, &email).await?;
-    let holder = match existing.filter(|_| link.purpose != Purpose::PasswordReset) {
-        Some((user, _)) => password::confirm(&call, &email, password).await.map(|()| Holder::Known(user))?,
-        None => Holder::Choosing(password::hash(&call, password.long_enough("password")?).await?),
-    };
+    let holder = password::identify_holder(&call, &link, &email, password).await?;
     let mut change = Change::begin_unrepeatable(&call, None).await?;
     let signup_plan = call.api.parts.signup_plan.as_ref();
     let (user, joined) = links::redeem(&mut change, &token, &email, holder, signup_plan, call.now()).await?;
@@ -106,11 +109,13 @@ async fn request_reset(call: Call, Body(ForEmail { email }): Body<ForEmail>) -> 
             "This installation sends no mail. Ask its operator for a reset link.",
         ));
     }
-    let mut change = begin_throttled(&call, &email).await?;
-    if users::credentials(&mut change, &email).await?.is_some() {
-        Link::new(Purpose::PasswordReset, Some(email.clone())).issue(&mut change, call.installation(), None).await?;
+    let (padding, mut change) = (sleep(RESET_TAKES), begin_throttled(&call, &email).await?);
+    if let Some((user, _)) = users::credentials(&mut change, &email).await? {
+        Link::resetting(user, email.clone()).issue(&mut change, call.installation(), None).await?;
     }
-    change.no_content(Act::new("user.password_reset_requested", email)).await
+    let reply = change.no_content(Act::new("user.password_reset_requested", email)).await;
+    padding.await;
+    reply
 }
 
 /// Sign up

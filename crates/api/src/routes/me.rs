@@ -70,8 +70,8 @@ async fn show(me: SignedIn) -> Reply {
 #[post("/v1/me/password")]
 async fn change_password(me: SignedIn, Body(passwords): Body<PasswordChange>) -> Reply {
     let new = passwords.new_password.long_enough("new_password")?;
-    password::confirm(&me, &me.user.email, passwords.password).await?;
-    let hash = password::hash(&me, new).await?;
+    password::confirm(&me, &me.user, passwords.password).await?;
+    let hash = password::change(&me, &me.user, new).await?;
     let mut change = me.begin().await?.by_user(&me.user).await?;
     users::set_password(&mut change, &me.user, &hash, Some(me.session)).await?;
     change.no_content(Act::new("user.password_changed", me.user.id)).await
@@ -83,7 +83,7 @@ async fn change_password(me: SignedIn, Body(passwords): Body<PasswordChange>) ->
 #[utoipa::path(request_body = PasswordProof, responses((status = 200, body = Enrolment)))]
 #[post("/v1/me/totp")]
 async fn begin_totp(me: SignedIn, Body(proof): Body<PasswordProof>) -> Reply {
-    password::confirm(&me, &me.user.email, proof.password).await?;
+    password::confirm(&me, &me.user, proof.password).await?;
     let mut change = me.begin().await?;
     let enrolment = totp::enrol(&mut change, me.installation(), &me.user).await?;
     change.ok(Act::new("user.totp_begun", me.user.id), &enrolment).await
@@ -102,7 +102,7 @@ async fn confirm_totp(me: SignedIn, Body(TotpCode { code }): Body<TotpCode>) -> 
 #[utoipa::path(request_body = PasswordProof, responses((status = 204)))]
 #[post("/v1/me/totp/disable")]
 async fn disable_totp(me: SignedIn, Body(proof): Body<PasswordProof>) -> Reply {
-    password::confirm(&me, &me.user.email, proof.password).await?;
+    password::confirm(&me, &me.user, proof.password).await?;
     let mut change = me.begin().await?.by_user(&me.user).await?;
     totp::turn_off(&mut change, me.user.id).await?;
     change.no_content(Act::new("user.totp_disabled", me.user.id)).await

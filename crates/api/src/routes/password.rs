@@ -1,10 +1,11 @@
 //! Checks passwords, for every route that takes one. A user who does not exist costs the same work, spends the same
 //! budgets and gets the same answer as a wrong password. No connection is held while a hash waits or runs.
 
-use domain::{Email, Secret};
+use domain::{Email, Secret, UserId};
 use tenant_config::{
     audit::Act,
     people::{
+        links::{Holder, Link},
         passwords::{Password, Turn},
         throttles::Throttle,
         totp,
@@ -22,10 +23,6 @@ pub(super) fn wrong() -> ApiError {
     ApiError::new(401, "wrong_credentials", "The email address, the password or the code is wrong.")
 }
 
-pub(super) async fn hash(call: &Call, password: Password) -> Result<String> {
-    Ok(turn(call).await?.hash(password).await)
-}
-
 /// Gives the user, and the hash that their password was checked against.
 pub(super) async fn check_sign_in(
     call: &Call,
@@ -33,8 +30,10 @@ pub(super) async fn check_sign_in(
     password: Password,
     code: Option<Secret>,
 ) -> Result<(User, String)> {
-    let guess = Guess::begin(call, email).await?;
-    let Some((user, hash)) = guess.owner_of(password).await? else { return Err(guess.fail(wrong()).await?) };
+    let guess = Guess::at_sign_in(call, email).await?;
+    let Found { owner: Some(user), hash } = guess.look_up(password).await? else {
+        return Err(guess.fail(wrong()).await?);
+    };
     if user.totp {
         let code = code.ok_or(ApiError::new(401, "totp_required", "Send the authenticator app's `code` too."))?;
         if !totp::spend_code(&mut *call.db().await?, call.installation(), user.id, &code).await? {
@@ -44,20 +43,82 @@ pub(super) async fn check_sign_in(
     Ok((user, hash))
 }
 
-/// For someone who has shown another credential already.
-pub(super) async fn confirm(call: &Call, email: &Email, password: Password) -> Result<()> {
-    let guess = Guess::begin(call, email).await?;
-    match guess.owner_of(password).await? {
-        Some(_) => Ok(()),
+/// For someone who is signed in.
+pub(super) async fn confirm(call: &Call, user: &User, password: Password) -> Result<()> {
+    confirm_one_who(call, &user.email, password, |owner| owner.id == user.id).await.map(drop)
+}
+
+/// Gives the hash of a signed-in user's new password.
+pub(super) async fn change(call: &Call, user: &User, new: Password) -> Result<String> {
+    choose(call, &user.email, new).await?.for_user(user.id, "new_password")
+}
+
+/// Says who the holder of a link is.
+pub(super) async fn identify_holder(call: &Call, link: &Link, email: &Email, password: Password) -> Result<Holder> {
+    if let Some(user) = link.user {
+        // No budget, since a reset must work in a lockout. A guess that is wrong uses the link up.
+        let found = look_up(call, &turn(call).await?, email, password.long_enough("password")?).await?;
+        return found.for_user(user, "password").map(Holder::Choosing);
+    }
+    // Only the owner of an address may learn that it has a user.
+    if link.proves_email && users::is_proven(&mut *call.db().await?, email).await? {
+        return confirm_one_who(call, email, password, |owner| owner.email_proven).await.map(Holder::Known);
+    }
+    Ok(match choose(call, email, password.long_enough("password")?).await? {
+        Found { owner: Some(user), .. } => Holder::Known(user.id),
+        Found { owner: None, hash } => Holder::Choosing(hash),
+    })
+}
+
+async fn confirm_one_who(
+    call: &Call,
+    email: &Email,
+    password: Password,
+    is_meant: impl Fn(&User) -> bool,
+) -> Result<UserId> {
+    let guess = Guess::at_sign_in(call, email).await?;
+    match guess.look_up(password).await?.owner.filter(is_meant) {
+        Some(user) => Ok(user.id),
         None => Err(guess.fail(ApiError::invalid("password", "is not this user's present password")).await?),
     }
+}
+
+async fn choose(call: &Call, email: &Email, password: Password) -> Result<Found> {
+    let throttle = Throttle::chosen_passwords(call.address(), email);
+    let guess = Guess::begin(call, email, throttle, "Too many passwords were chosen. Try again later.").await?;
+    guess.throttle.spend(&mut *call.db().await?, call.now()).await?;
+    guess.look_up(password).await
+}
+
+/// A password's hash, and the user of the address who has it.
+struct Found {
+    owner: Option<User>,
+    hash: String,
+}
+
+impl Found {
+    fn for_user(self, user: UserId, field: &str) -> Result<String> {
+        if self.owner.is_some_and(|owner| owner.id != user) {
+            return Err(ApiError::invalid(field, "signs in another user with this address; choose a different one"));
+        }
+        Ok(self.hash)
+    }
+}
+
+async fn look_up(call: &Call, turn: &Turn, email: &Email, password: Password) -> Result<Found> {
+    let models = users::salted_hashes(&mut *call.db().await?, email).await?;
+    let mut hashes = turn.hash_like(password, models).await;
+    Ok(match users::with_password(&mut *call.db().await?, email, &hashes).await? {
+        Some((user, hash)) => Found { owner: Some(user), hash },
+        None => Found { owner: None, hash: hashes.swap_remove(0) },
+    })
 }
 
 async fn turn(call: &Call) -> Result<Turn> {
     call.api.hasher.turn().await.ok_or(ApiError::unavailable("Too many people are signing in. Try again shortly."))
 }
 
-/// It keeps its turn until a failure has been counted, so guesses that come together cannot outrun the budget.
+/// It keeps its turn until it has been counted, so guesses that come together cannot outrun the budget.
 struct Guess<'a> {
     call: &'a Call,
     email: &'a Email,
@@ -66,12 +127,14 @@ struct Guess<'a> {
 }
 
 impl<'a> Guess<'a> {
-    async fn begin(call: &'a Call, email: &'a Email) -> Result<Self> {
+    async fn at_sign_in(call: &'a Call, email: &'a Email) -> Result<Self> {
         let throttle = Throttle::failed_sign_ins(call.address(), email);
+        Self::begin(call, email, throttle, "Too many sign-ins have failed. Try again later.").await
+    }
+
+    async fn begin(call: &'a Call, email: &'a Email, throttle: Throttle, refusal: &str) -> Result<Self> {
         let refuse_if_spent = async || match throttle.wait(&mut *call.db().await?, call.now()).await? {
-            Some(wait) => {
-                Err(ApiError::rate_limited("Too many sign-ins have failed. Try again later.", wait.as_duration()))
-            }
+            Some(wait) => Err(ApiError::rate_limited(refusal, wait.as_duration())),
             None => Ok(()),
         };
         refuse_if_spent().await?;
@@ -80,11 +143,8 @@ impl<'a> Guess<'a> {
         Ok(Self { call, email, throttle, turn })
     }
 
-    async fn owner_of(&self, password: Password) -> Result<Option<(User, String)>> {
-        let credentials = users::credentials(&mut *self.call.db().await?, self.email).await?;
-        let is_right = self.turn.verify(password, credentials.as_ref().map(|(_, hash)| hash.clone())).await;
-        let Some((id, hash)) = credentials.filter(|_| is_right) else { return Ok(None) };
-        Ok(Some((users::get(&mut *self.call.db().await?, id).await?, hash)))
+    async fn look_up(&self, password: Password) -> Result<Found> {
+        look_up(self.call, &self.turn, self.email, password).await
     }
 
     async fn fail(self, error: ApiError) -> Result<ApiError> {

@@ -4,7 +4,7 @@ use sqlx::PgConnection;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::links::{IssuedLink, Link, Purpose};
+use super::links::{IssuedLink, Issuer, Link, Purpose};
 use crate::{ConfigError, Installation, Result, accounts, api_keys::Role};
 
 /// Counted from the audit log, so that withdrawing invitations does not make room to send more mail.
@@ -32,7 +32,7 @@ pub async fn create(
     installation: &Installation,
     scope: AccountScope,
     new: NewInvitation,
-    created_by: Option<Uuid>,
+    issuer: Issuer,
 ) -> Result<(Invitation, IssuedLink)> {
     let (account, now) = (accounts::begin_change(db, scope).await?, installation.clock.now());
     let standing = sqlx::query!(
@@ -56,8 +56,10 @@ pub async fn create(
         account_name: Some(account.name),
         role: Some(new.role),
         scope: Some(scope),
+        proves_email: matches!(issuer, Issuer::Operator(_)),
         ..Link::new(Purpose::Invitation, Some(new.email.clone()))
     };
+    let (Issuer::Operator(created_by) | Issuer::Admin(created_by)) = issuer;
     let (id, issued) = link.issue(db, installation, created_by).await?;
     Ok((Invitation { id, email: new.email, role: new.role, created_at: now, expires_at: issued.expires_at }, issued))
 }

@@ -1,6 +1,7 @@
 //! Single-use links that expire. Whoever holds one gives a password, and the link says what that achieves.
 //!
-//! Only a reset link sets the password of a user who exists. With any other, such a user must give the one they have.
+//! Only a reset link sets the password of a user who exists. With any other, the password says who the holder is: the
+//! address's user who has it, or else a new one. See [`users`] for what a link proves.
 
 use domain::{AccountScope, Email, InvitationId, Name, PlanName, Secret, Span, Timestamp, UserId, words};
 use serde::Serialize;
@@ -50,6 +51,19 @@ pub struct Link {
     pub role: Option<Role>,
     #[serde(skip)]
     pub scope: Option<AccountScope>,
+    /// Whose password it resets.
+    #[serde(skip)]
+    pub user: Option<UserId>,
+    /// Whether its holder can be taken for the owner of the address.
+    #[serde(skip)]
+    pub proves_email: bool,
+}
+
+/// Who asks for a link, and so sees it unless it is mailed. It lapses when the key or user with this id loses the right.
+#[derive(Clone, Copy)]
+pub enum Issuer {
+    Operator(Option<Uuid>),
+    Admin(Option<Uuid>),
 }
 
 /// A link that has been made.
@@ -62,7 +76,12 @@ pub struct IssuedLink {
 
 impl Link {
     pub fn new(purpose: Purpose, email: Option<Email>) -> Self {
-        Self { purpose, email, account_name: None, role: None, scope: None }
+        let proves_email = matches!(purpose, Purpose::FirstOperator | Purpose::Operator);
+        Self { purpose, email, account_name: None, role: None, scope: None, user: None, proves_email }
+    }
+
+    pub fn resetting(user: UserId, email: Email) -> Self {
+        Self { user: Some(user), ..Self::new(Purpose::PasswordReset, Some(email)) }
     }
 
     pub async fn issue(
@@ -75,8 +94,9 @@ impl Link {
         let (id, expires_at) = (InvitationId::at(now), now + self.purpose.lifetime());
         sqlx::query!(
             "
-            INSERT INTO links (id, token_hash, purpose, email, account_id, role, account_name, created_by, created_at, expires_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+            INSERT INTO links (id, token_hash, purpose, email, account_id, role, account_name, created_by, created_at, expires_at,
+                user_id, proves_email)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
             ",
             id.uuid(),
             &hash_token(token.expose()),
@@ -88,6 +108,8 @@ impl Link {
             created_by,
             now,
             expires_at,
+            self.user.map(UserId::uuid),
+            self.proves_email || installation.sends_mail,
         )
         .execute(&mut *db)
         .await?;
@@ -127,8 +149,8 @@ fn hash_of(token: &Secret) -> TokenHash {
 pub async fn find(db: &mut PgConnection, token: &Secret, now: Timestamp) -> Result<Link> {
     let row = sqlx::query!(
         r#"
-        SELECT purpose AS "purpose: Purpose", email, account_id, role AS "role: Role", account_name FROM links
-        WHERE token_hash = $1 AND expires_at > $2
+        SELECT purpose AS "purpose: Purpose", email, account_id, role AS "role: Role", account_name, user_id, proves_email
+        FROM links WHERE token_hash = $1 AND expires_at > $2
             AND NOT (purpose = 'first_operator' AND EXISTS (SELECT FROM users WHERE is_operator))
         FOR UPDATE
         "#,
@@ -139,7 +161,8 @@ pub async fn find(db: &mut PgConnection, token: &Secret, now: Timestamp) -> Resu
     #[expect(clippy::disallowed_methods, reason = "the link is a credential, and names its account")]
     let scope = row.account_id.map(|id| AccountScope::vouch_for(id.into()));
     let (email, account_name) = (row.email.map(Email::from), row.account_name.map(Name::from));
-    Ok(Link { purpose: row.purpose, email, account_name, role: row.role, scope })
+    let (user, proves_email) = (row.user_id.map(UserId::from), row.proves_email);
+    Ok(Link { purpose: row.purpose, email, account_name, role: row.role, scope, user, proves_email })
 }
 
 /// What the holder's password has shown.
@@ -163,14 +186,17 @@ pub async fn redeem(
     sqlx::query!("DELETE FROM links WHERE token_hash = $1", &hash_of(token)).execute(&mut *db).await?;
     let id = match (link.purpose, holder) {
         (Purpose::PasswordReset, Holder::Choosing(hash)) => {
-            let (id, _) = users::credentials(db, email).await?.ok_or(NOT_FOUND)?;
-            let user = users::get(db, id).await?;
+            let user = users::get(db, link.user.ok_or(NOT_FOUND)?).await?;
             users::set_password(db, &user, &hash, None).await?;
-            id
+            user.id
         }
-        (_, Holder::Choosing(hash)) => users::create(db, email, &hash, now).await?,
+        (_, Holder::Choosing(hash)) => users::create_unproven(db, email, &hash, now).await?,
         (_, Holder::Known(id)) => id,
     };
+    // A reset may hand the address's owner a namesake's user, whose second factor would then lock them out of the address.
+    if link.proves_email && link.purpose != Purpose::PasswordReset {
+        users::prove(db, id).await?;
+    }
     let joined = match link.purpose {
         Purpose::FirstOperator if !users::lock_operators(db).await?.is_empty() => return Err(NOT_FOUND),
         Purpose::FirstOperator | Purpose::Operator => users::set_operator(db, id, true).await.map(|()| None)?,

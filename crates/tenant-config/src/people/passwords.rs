@@ -1,10 +1,10 @@
-use std::{fmt, num::NonZero, sync::Arc, sync::LazyLock, thread, time::Duration};
+use std::{fmt, num::NonZero, sync::Arc, thread, time::Duration};
 
 use argon2::{
-    Argon2,
-    password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
+    Argon2, Params,
+    password_hash::{CustomizedPasswordHasher, PasswordHasher, phc::PasswordHash},
 };
-use domain::{Secret, as_text};
+use domain::as_text;
 use serde::{Deserialize, Deserializer, de};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -16,9 +16,6 @@ use crate::{ConfigError, Result};
 const LEAST_CHARS: usize = 8;
 const MOST_BYTES: usize = 1024;
 const LONGEST_QUEUE: Duration = Duration::from_secs(15);
-
-/// Checked when the user does not exist, so that the answer takes as long as when they do.
-static DECOY: LazyLock<String> = LazyLock::new(|| hash_now(Secret::random_token("").expose()));
 
 /// Exactly as it was typed: spaces count.
 #[derive(Clone)]
@@ -78,11 +75,11 @@ impl Turn {
         self.run(move || hash_now(&password.0)).await
     }
 
-    pub async fn verify(&self, password: Password, hash: Option<String>) -> bool {
+    /// Hashes it as each of `models` was hashed, or under a new salt if there are none. So it takes as long either way.
+    pub async fn hash_like(&self, password: Password, models: Vec<String>) -> Vec<String> {
         self.run(move || {
-            let decoy = DECOY.as_str();
-            let parsed = PasswordHash::new(hash.as_deref().unwrap_or(decoy));
-            parsed.is_ok_and(|parsed| Argon2::default().verify_password(password.0.as_bytes(), &parsed).is_ok())
+            let hashes: Vec<_> = models.iter().filter_map(|model| hash_now_like(&password.0, model)).collect();
+            if hashes.is_empty() { vec![hash_now(&password.0)] } else { hashes }
         })
         .await
     }
@@ -96,4 +93,12 @@ impl Turn {
 
 fn hash_now(password: &str) -> String {
     Argon2::default().hash_password(password.as_bytes()).expect("a password is far below argon2's limit").to_string()
+}
+
+fn hash_now_like(password: &str, model: &str) -> Option<String> {
+    let model = PasswordHash::new(model).ok()?;
+    let (algorithm, params) = (Some(model.algorithm.as_str()), Params::try_from(&model).ok()?);
+    let hash =
+        Argon2::default().hash_password_customized(password.as_bytes(), &model.salt?, algorithm, model.version, params);
+    Some(hash.ok()?.to_string())
 }

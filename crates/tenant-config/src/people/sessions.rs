@@ -61,7 +61,7 @@ pub async fn user_of(db: &mut PgConnection, id: SessionId, now: Timestamp) -> sq
     sqlx::query_as!(
         User,
         r#"
-        SELECT users.id, email, is_operator AS operator, totp_step IS NOT NULL AS "totp!", users.created_at
+        SELECT users.id, email, is_proven AS email_proven, is_operator AS operator, totp_step IS NOT NULL AS "totp!", users.created_at
         FROM sessions JOIN users ON users.id = user_id WHERE sessions.id = $1 AND expires_at > $2
         "#,
         id.uuid(),

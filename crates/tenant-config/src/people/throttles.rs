@@ -20,6 +20,11 @@ impl Throttle {
         Self::new("sign-in", address, email, [50, 10])
     }
 
+    /// Choosing a password shows whether a namesake has it, so it is also a guess.
+    pub fn chosen_passwords(address: Option<IpAddr>, email: &Email) -> Self {
+        Self::new("choice", address, email, [200, 10])
+    }
+
     pub fn requested_links(address: Option<IpAddr>, email: &Email) -> Self {
         Self::new("link", address, email, [20, 3])
     }

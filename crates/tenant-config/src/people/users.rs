@@ -1,3 +1,8 @@
+//! An email address is proven by a link that was mailed to it or handed out by an operator, and has at most one proven
+//! user. Any admin can put any address on a link that is shown to them, so that proves nothing: it makes a user who
+//! only goes by that name. Such namesakes neither block each other nor learn of each other. A user is found by address
+//! and password together, and namesakes share a salt, so that one hash finds the right one among any number.
+
 use domain::{Email, Label, Page, Paging, SessionId, Timestamp, UserId};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
@@ -16,6 +21,8 @@ const NOT_FOUND: ConfigError = ConfigError::NotFound("user");
 pub struct User {
     pub id: UserId,
     pub email: Email,
+    /// By mail or by an operator's link. Otherwise the address is only a name, which other users may have too.
+    pub email_proven: bool,
     pub operator: bool,
     /// Whether signing in also takes a code.
     pub totp: bool,
@@ -67,7 +74,7 @@ async fn select(
     sqlx::query_as!(
         User,
         r#"
-        SELECT id, email, is_operator AS operator, totp_step IS NOT NULL AS "totp!", created_at FROM users
+        SELECT id, email, is_proven AS email_proven, is_operator AS operator, totp_step IS NOT NULL AS "totp!", created_at FROM users
         WHERE id < $1 AND ($3::uuid IS NULL OR id = $3) AND ($5::boolean IS NULL OR is_operator = $5)
             AND ($4::bytea IS NULL OR position($4 IN convert_to(email, 'UTF8')) > 0)
         ORDER BY id DESC LIMIT $2
@@ -82,25 +89,78 @@ async fn select(
     .await
 }
 
-/// A user's id and password hash.
+/// The id and password hash of the user who has proven the address, or else of the first to go by it.
 pub async fn credentials(db: &mut PgConnection, email: &Email) -> sqlx::Result<Option<(UserId, String)>> {
-    let row = sqlx::query!("SELECT id, password_hash FROM users WHERE email = $1", email.as_str());
+    let row = sqlx::query!(
+        "SELECT id, password_hash FROM users WHERE email = $1 ORDER BY is_proven DESC, id LIMIT 1",
+        email.as_str(),
+    );
     Ok(row.fetch_optional(db).await?.map(|row| (row.id.into(), row.password_hash)))
 }
 
+pub async fn is_proven(db: &mut PgConnection, email: &Email) -> sqlx::Result<bool> {
+    let found = sqlx::query_scalar!("SELECT true FROM users WHERE email = $1 AND is_proven", email.as_str());
+    Ok(found.fetch_optional(db).await?.is_some())
+}
+
+/// A hash for each salt that the address's users have, the one for new passwords first. There are several only after
+/// a race for the first, or a command on the server.
+pub async fn salted_hashes(db: &mut PgConnection, email: &Email) -> sqlx::Result<Vec<String>> {
+    let hashes = sqlx::query_scalar!(
+        r#"SELECT min(password_hash) AS "hash!" FROM users WHERE email = $1 GROUP BY split_part(password_hash, '$', 5) ORDER BY 1"#,
+        email.as_str(),
+    );
+    hashes.fetch_all(db).await
+}
+
+/// The user of the address who has one of these hashes, and that hash.
+pub async fn with_password(db: &mut PgConnection, email: &Email, hashes: &[String]) -> Result<Option<(User, String)>> {
+    let row = sqlx::query!(
+        "SELECT id, password_hash FROM users WHERE email = $1 AND password_hash = ANY ($2) ORDER BY is_proven DESC, id LIMIT 1",
+        email.as_str(),
+        hashes,
+    );
+    let Some(row) = row.fetch_optional(&mut *db).await? else { return Ok(None) };
+    Ok(Some((get(db, row.id.into()).await?, row.password_hash)))
+}
+
+/// For someone who has proven the address.
 pub async fn create(db: &mut PgConnection, email: &Email, password_hash: &str, now: Timestamp) -> Result<UserId> {
-    let id = sqlx::query_scalar!(
-        "INSERT INTO users (id, email, password_hash, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING id",
-        UserId::at(now).uuid(),
+    let id = create_unproven(db, email, password_hash, now).await?;
+    prove(db, id).await.map(|()| id)
+}
+
+pub(super) async fn create_unproven(
+    db: &mut PgConnection,
+    email: &Email,
+    password_hash: &str,
+    now: Timestamp,
+) -> Result<UserId> {
+    let id = UserId::at(now);
+    let insert = sqlx::query!(
+        "INSERT INTO users (id, email, is_proven, password_hash, created_at) VALUES ($1, $2, false, $3, $4)",
+        id.uuid(),
         email.as_str(),
         password_hash,
         now,
     );
-    let raced = || ConfigError::conflict("user_exists", "This user was created a moment ago. Try again.");
-    id.fetch_optional(db).await?.map(UserId::from).ok_or_else(raced)
+    insert.execute(db).await.map(|_| id).map_err(raced)
 }
 
-/// Ends every sign-in but `keep`, voids reset links, and lifts a lockout.
+pub(super) async fn prove(db: &mut PgConnection, id: UserId) -> Result<()> {
+    let update = sqlx::query!("UPDATE users SET is_proven = true WHERE id = $1", id.uuid());
+    update.execute(db).await.map(drop).map_err(raced)
+}
+
+fn raced(error: sqlx::Error) -> ConfigError {
+    if error.as_database_error().is_some_and(|error| error.is_unique_violation()) {
+        return ConfigError::conflict("user_exists", "This user was created a moment ago. Try again.");
+    }
+    error.into()
+}
+
+/// Ends every sign-in but `keep`, and voids reset links. With none to keep it is a reset, which also lifts a lockout.
+/// A change must not, or a namesake could use it to go on guessing.
 pub async fn set_password(
     db: &mut PgConnection,
     user: &User,
@@ -108,22 +168,25 @@ pub async fn set_password(
     keep: Option<SessionId>,
 ) -> Result<()> {
     sqlx::query!(
-        "
-        WITH voided AS (DELETE FROM links WHERE purpose = 'password_reset' AND email = $3)
-        UPDATE users SET password_hash = $2 WHERE id = $1
-        ",
+        "WITH voided AS (DELETE FROM links WHERE user_id = $1) UPDATE users SET password_hash = $2 WHERE id = $1",
         user.id.uuid(),
         password_hash,
-        user.email.as_str(),
     )
     .execute(&mut *db)
-    .await?;
-    Throttle::failed_sign_ins(None, &user.email).forgive(db).await?;
+    .await
+    .map_err(raced)?;
+    if keep.is_none() {
+        Throttle::failed_sign_ins(None, &user.email).forgive(db).await?;
+    }
     Ok(sessions::end_all(db, user.id, keep).await?)
 }
 
 pub async fn update(db: &mut PgConnection, id: UserId, changes: UserChanges) -> Result<Changed<User>> {
     let before = get(db, id).await?;
+    if changes.operator == Some(true) && !before.email_proven {
+        let detail = "Nothing shows that this user owns their address. Invite its owner at /v1/admin/invitations.";
+        return Err(ConfigError::conflict("email_unproven", detail));
+    }
     if let Some(operator) = changes.operator {
         set_operator(db, id, operator).await?;
     }
@@ -142,7 +205,12 @@ pub async fn delete(db: &mut PgConnection, id: UserId) -> Result<User> {
         members::remove(db, scope, id).await?;
     }
     sqlx::query!(
-        "WITH voided AS (DELETE FROM links WHERE email = $2) DELETE FROM users WHERE id = $1",
+        "
+        WITH voided AS (
+            DELETE FROM links WHERE email = $2 AND NOT EXISTS (SELECT FROM users WHERE email = $2 AND id <> $1)
+        )
+        DELETE FROM users WHERE id = $1
+        ",
         id.uuid(),
         user.email.as_str(),
     )
@@ -151,6 +219,7 @@ pub async fn delete(db: &mut PgConnection, id: UserId) -> Result<User> {
     Ok(user)
 }
 
+/// Whoever makes an operator vouches for their address.
 pub async fn set_operator(db: &mut PgConnection, id: UserId, operator: bool) -> Result<()> {
     if lock_operators(db).await? == [id] && !operator {
         return Err(ConfigError::conflict("last_operator", "This is the only operator. Make another one first."));
@@ -160,7 +229,7 @@ pub async fn set_operator(db: &mut PgConnection, id: UserId, operator: bool) -> 
         WITH withdrawn AS (
             DELETE FROM links WHERE created_by = $1 AND NOT $2 AND (SELECT is_operator FROM users WHERE id = $1)
         )
-        UPDATE users SET is_operator = $2 WHERE id = $1
+        UPDATE users SET is_operator = $2, is_proven = is_proven OR $2 WHERE id = $1
         ",
         id.uuid(),
         operator,

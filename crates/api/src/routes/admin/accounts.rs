@@ -5,7 +5,10 @@ use tenant_config::{
     accounts::{self, Account, AccountChanges, AccountFilter},
     api_keys::{self, NewApiKey, Role},
     audit::Act,
-    people::invitations::{self, NewInvitation},
+    people::{
+        invitations::{self, NewInvitation},
+        links::Issuer,
+    },
 };
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -51,7 +54,8 @@ async fn create(operator: Operator, Body(new): Body<NewAccount>) -> Reply {
     let mut invitation = None;
     if let Some(email) = new.owner_email {
         let owner = NewInvitation { email, role: Role::Admin };
-        let (sent, link) = invitations::create(&mut change, operator.installation(), scope, owner, None).await?;
+        let (sent, link) =
+            invitations::create(&mut change, operator.installation(), scope, owner, Issuer::Operator(None)).await?;
         invitation = Some(InvitationWithLink { invitation: sent, url: link.url });
     }
     let act = Act::new("account.created", account.id).after(&account);
@@ -69,8 +73,9 @@ async fn list(operator: Operator, Listing(filter, paging): Listing<AccountFilter
 #[utoipa::path(params(("id" = AccountId, Path)), responses((status = 200, body = Account)))]
 #[get("/v1/admin/accounts/{id}")]
 async fn show(operator: Operator, Id(id): Id<AccountId>) -> Reply {
-    let account = accounts::get(&mut *operator.db().await?, operator.scope_of(id)).await?;
-    operator.look_into(operator.scope_of(id)).await?;
+    let (db, scope) = (&mut *operator.db().await?, operator.scope_of(id));
+    let account = accounts::get(db, scope).await?;
+    operator.record_look(db, scope).await?;
     ok(account)
 }
 

@@ -60,7 +60,7 @@ async fn remove(operator: Operator, Id(id): Id<UserId>) -> Reply {
 #[post("/v1/admin/users/{id}/password-reset")]
 async fn reset_password(operator: Operator, Id(id): Id<UserId>) -> Reply {
     let mut change = operator.begin().await?.concerning_user(id).await?;
-    let link = Link::new(Purpose::PasswordReset, Some(users::get(&mut change, id).await?.email));
+    let link = Link::resetting(id, users::get(&mut change, id).await?.email);
     let (_, issued) = link.issue(&mut change, operator.installation(), operator.credential.id()).await?;
     change.created(Act::new("user.password_reset_requested", id), &issued).await
 }
