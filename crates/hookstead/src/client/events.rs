@@ -43,6 +43,22 @@ pub enum Action {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Say which of the newest events a destination's filter would pass
+    TryFilter(FilterTrial),
+}
+
+#[derive(clap::Args, serde::Serialize)]
+pub struct FilterTrial {
+    /// As JSON, such as '{"pointer": "/amount", "gte": 100}'
+    #[arg(value_parser = <Value as std::str::FromStr>::from_str)]
+    filter: Value,
+    #[arg(long = "endpoint", value_name = "ID")]
+    endpoint_id: Option<String>,
+    /// The exact type
+    #[arg(long = "type", value_name = "TYPE")]
+    r#type: Option<String>,
+    #[arg(long, default_value_t = 50)]
+    limit: usize,
 }
 
 pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
@@ -75,6 +91,10 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
             }
         }
         Action::Tail { selection } => tail(api, selection).await?,
+        Action::TryFilter(trial) => {
+            let verdicts = api.call(Method::POST, "/v1/filters/try", &json!(trial)).await?;
+            api.print_rows(&["event_id", "type", "passes"], verdicts["data"].as_array().context("no verdicts")?);
+        }
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 use std::str::FromStr;
 
+use domain::{FieldError, Problem};
 use serde_json::Value;
 
 /// `name=text`, or `name:=JSON` for a number, a list, an object, `true`, `false` or `null`.
@@ -22,4 +23,13 @@ impl FromStr for Field {
 
 pub(super) fn object(fields: Vec<Field>) -> Value {
     Value::Object(fields.into_iter().map(|Field(name, value)| (name.replace('-', "_"), value)).collect())
+}
+
+/// For a field that was refused as text, and that would have been a number, a list or the like with `:=`.
+pub(super) fn advice(sent: &Value, refusal: &Problem) -> Option<String> {
+    let FieldError { field, message } = refusal.errors.first()?;
+    let meant: Value = serde_json::from_str(sent.get(field)?.as_str()?).ok()?;
+    // A bare number for a duration lacks its unit, and `:=` would not mend that.
+    let is_the_cure = !meant.is_number() || message == "must be a number";
+    (is_the_cure && !meant.is_string()).then(|| format!("`{field}=` sends text, so write `{field}:=`"))
 }

@@ -78,14 +78,24 @@ pub struct Replay {
     new_id: bool,
 }
 
-/// Follows the job to its end. Ctrl-C cancels it.
 pub(super) async fn run(api: &Api, path: &str, request: &impl Serialize) -> anyhow::Result<()> {
     let mut request = json!(request);
     let means_all = request["select"].as_object_mut().is_some_and(|select| select.remove("all").is_some());
     let is_narrowed = request["select"].as_object().is_some_and(|select| select.values().any(|value| !value.is_null()));
     ensure!(means_all || is_narrowed || request["dry_run"] == true, "say which events, or give --all");
+    follow(api, path, &request).await
+}
 
-    let mut job = api.call(Method::POST, path, &request).await?;
+#[derive(clap::Args, Serialize)]
+pub struct RetryRejections {
+    /// An endpoint's id
+    #[arg(value_name = "ID")]
+    endpoint_id: String,
+}
+
+/// Starts a job and follows it to its end. Ctrl-C cancels it.
+pub(super) async fn follow(api: &Api, path: &str, request: &impl Serialize) -> anyhow::Result<()> {
+    let mut job = api.call(Method::POST, path, &json!(request)).await?;
     let (path, mut progress) = (format!("/v1/jobs/{}", plain(&job["id"])), Progress::default());
     let mut interrupt = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())?;
     while job["status"] == "running" {

@@ -33,6 +33,12 @@ pub struct Destination {
     id: String,
 }
 
+#[derive(clap::Args)]
+pub struct Delivery {
+    /// A delivery's id
+    id: String,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Inbound URLs
@@ -43,8 +49,12 @@ pub enum Command {
     Events(With<Sub<events::Action>>),
     /// Events on their way to a destination
     Deliveries(With<Sub<resources::Action>>),
+    /// Each try of one delivery, with what the app answered
+    Attempts(With<Delivery>),
     /// Requests that failed verification
     Rejections(With<Sub<resources::Action>>),
+    /// Verify an endpoint's rejections again under today's secret, and deliver those that pass
+    RetryRejections(With<jobs::RetryRejections>),
     /// What has gone wrong
     Alerts(With<Sub<resources::Action>>),
     /// Where alerts are sent
@@ -96,11 +106,15 @@ impl Command {
             Self::Accounts(with) => with.on(&resources::ACCOUNTS).await,
             Self::Plans(with) => with.on(&resources::PLANS).await,
             Self::Events(with) => with.run(async |api, sub| events::run(api, sub.action).await).await,
+            Self::Attempts(with) => with.run(async |api, it| resources::list_attempts(api, &it.id).await).await,
             Self::Pause(with) => with.run(async |api, it| resources::set_paused(api, &it.id, true).await).await,
             Self::Resume(with) => with.run(async |api, it| resources::set_paused(api, &it.id, false).await).await,
             Self::Replay(with) => with.run(async |api, job| jobs::run(api, "/v1/replays", &job).await).await,
             Self::Cancel(with) => with.run(async |api, job| jobs::run(api, "/v1/cancellations", &job).await).await,
             Self::Erase(with) => with.run(async |api, job| jobs::run(api, "/v1/erasures", &job).await).await,
+            Self::RetryRejections(with) => {
+                with.run(async |api, job| jobs::follow(api, "/v1/rejections/retry", &job).await).await
+            }
             Self::Export(with) => with.run(events::export).await,
             Self::Listen(with) => with.run(listen::run).await,
         }

@@ -5,8 +5,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
-    api::Api,
-    fields::{Field, object},
+    api::{Api, Refusal},
+    fields::{Field, advice, object},
 };
 
 pub(super) struct Resource {
@@ -90,11 +90,24 @@ impl Resource {
                 (Method::POST, format!("{}/{action}", self.path_of(&id)?), object(fields))
             }
         };
-        api.call(method, &path, &input).await.map(|reply| api.print_one(&reply))
+        let with_advice = |error: anyhow::Error| match error.downcast_ref().and_then(|Refusal(it)| advice(&input, it)) {
+            Some(advice) => error.context(advice),
+            None => error,
+        };
+        api.call(method, &path, &input).await.map(|reply| api.print_one(&reply)).map_err(with_advice)
     }
 }
 
 pub(super) async fn set_paused(api: &Api, id: &str, paused: bool) -> anyhow::Result<()> {
     api.call(Method::PATCH, &DESTINATIONS.path_of(id)?, &json!({ "paused": paused })).await?;
     DESTINATIONS.run(api, Action::Show { id: id.to_owned() }).await
+}
+
+pub(super) async fn list_attempts(api: &Api, delivery: &str) -> anyhow::Result<()> {
+    let attempts = api.list(&format!("{}/attempts", DELIVERIES.path_of(delivery)?), json!({}), usize::MAX).await?;
+    api.print_rows(
+        &["number", "trigger", "started_at", "duration_ms", "response_status", "error", "response_body"],
+        &attempts,
+    );
+    Ok(())
 }
