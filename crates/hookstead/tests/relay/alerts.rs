@@ -7,12 +7,12 @@ use crate::{relaying::is_signed, support::*};
 #[tokio::test]
 async fn many_failures_are_one_message_on_each_channel_and_it_resolves() {
     let mail = MailServer::start().await;
-    let (relay, clock) = Relay::with_clock(&["--smtp-url", &mail.url]).await;
+    let (relay, clock) = Pair::with_clock(&["--smtp-url", &mail.url]).await;
     let (account, app) = (relay.account().await, Receiver::answering(&[500]).await);
     let (slack, webhook, broken) =
         (Receiver::accepting().await, Receiver::answering(&[503, 200]).await, Receiver::answering(&[500]).await);
     let channel = async |kind, field: &str, to: &str| {
-        account.create("/v1/alert-channels", json!({"name": kind, "kind": kind, field: to})).await
+        account.run(&format!("alert-channels create name={kind} kind={kind} {field}={to}")).await
     };
     channel("email", "email", "ops@example.com").await;
     channel("slack", "url", &format!("{}/marker", slack.url)).await;
@@ -23,6 +23,7 @@ async fn many_failures_are_one_message_on_each_channel_and_it_resolves() {
     account.drained().await;
 
     assert_eq!(account.alert("delivery_failed", true).await["count"], 20);
+    assert!(account.shown("alerts list open=true").await.contains("have failed for good"));
     assert!(text(&slack.gets(1).await[0].json()["text"]).contains("\"&lt;!channel&gt;\" have failed for good"));
     let tries = webhook.gets(2).await;
     assert!(
@@ -33,7 +34,7 @@ async fn many_failures_are_one_message_on_each_channel_and_it_resolves() {
         json!([tries[1].json()["type"], tries[1].json()["data"]["kind"]]),
         json!(["alert.raised", "delivery_failed"])
     );
-    mail.gets(1).await;
+    assert_eq!((mail.gets(1).await.len(), slack.count()), (1, 1), "two nodes send one message");
 
     clock.advance(Span::minutes(16));
     assert_eq!(webhook.gets(3).await[2].json()["type"], "alert.resolved");
@@ -45,7 +46,7 @@ async fn many_failures_are_one_message_on_each_channel_and_it_resolves() {
 
 #[tokio::test]
 async fn standing_trouble_raises_an_alert_that_resolves_with_it() {
-    let (relay, clock) = Relay::with_clock(&[]).await;
+    let (relay, clock) = Pair::with_clock(&[]).await;
     let (account, app) =
         (relay.account_with(json!({"monthly_events": 5})).await, Receiver::answering(&[410, 200]).await);
     let destination =
@@ -60,7 +61,7 @@ async fn standing_trouble_raises_an_alert_that_resolves_with_it() {
     assert_eq!(account.alert("endpoint_silent", true).await["endpoint_id"], endpoint.id);
 
     endpoint.publish_many(2).await;
-    account.patch(&destination.path, json!({"paused": false})).await.expect(200);
+    account.run(&format!("resume {}", destination.id)).await;
     assert_eq!(account.alert("quota_passed", true).await["count"], 6);
     app.gets(7).await;
     for kind in ["destination_gone", "backlog_old", "endpoint_silent"] {
@@ -68,4 +69,18 @@ async fn standing_trouble_raises_an_alert_that_resolves_with_it() {
     }
     clock.advance(Span::days(32));
     account.alert("quota_passed", false).await;
+}
+
+#[tokio::test]
+async fn events_that_are_about_to_expire_are_one_alert_that_resolves_when_they_are_delivered() {
+    let (relay, clock) = Pair::with_clock(&["--retention-interval", "50ms"]).await;
+    let (account, app) = (relay.account_with(json!({"event_retention": "1d"})).await, Receiver::accepting().await);
+    let destination = account.destination_by_command(&app.url, "paused:=true backlog_alert_after:=null").await;
+    let events = account.endpoint().await.publish_many(3).await;
+    clock.advance(Span::days(2));
+    assert_eq!(account.alert("events_expiring", true).await["count"], 3);
+    account.run(&format!("resume {}", destination.id)).await;
+    app.gets_all(&events).await;
+    account.alert("events_expiring", false).await;
+    assert_eq!(account.list("/v1/alerts").await.len(), 1);
 }

@@ -13,7 +13,7 @@ async fn down_until(up: &Gate) -> Receiver {
 
 #[tokio::test]
 async fn an_app_that_was_down_all_night_gets_its_backlog_unaided_and_gently() {
-    let ((relay, clock), up) = (Relay::with_clock(&[]).await, Gate::default());
+    let ((relay, clock), up) = (Pair::with_clock(&[]).await, Gate::default());
     let (account, app) = (relay.account().await, down_until(&up).await);
     let destination =
         account.destination_with(&app.url, json!({"retry_schedule": ["20d"], "backlog_alert_after": null})).await;
@@ -29,7 +29,7 @@ async fn an_app_that_was_down_all_night_gets_its_backlog_unaided_and_gently() {
         clock.advance(Span::hours(3));
         until("a probe", async || relay.db.count("attempts").await > probes).await;
     }
-    let health = &account.read(&destination.path).await["health"];
+    let health = &account.run("destinations list").await[0]["health"];
     assert_eq!((&health["state"], &health["backlog"]), (&json!("down"), &json!(40)));
     assert!(app.count() < 20 && relay.db.count("queue WHERE retries_used > 0").await == 10);
 
@@ -41,7 +41,10 @@ async fn an_app_that_was_down_all_night_gets_its_backlog_unaided_and_gently() {
     assert!(app.requests()[before + 39].at - recovered_at > Duration::from_secs(1), "40 at once is no ramp");
     account.alert("destination_down", false).await;
     assert_eq!(
-        (account.list("/v1/alerts").await.len(), &account.read(&destination.path).await["health"]["state"]),
+        (
+            account.run("alerts list").await.as_array().unwrap().len(),
+            &account.read(&destination.path).await["health"]["state"]
+        ),
         (1, &json!("healthy"))
     );
 }
@@ -65,7 +68,7 @@ async fn a_breaker_outlives_its_node_and_a_corrected_url_is_tried_at_once() {
 
 #[tokio::test]
 async fn one_type_that_always_fails_does_not_keep_the_breaker_open() {
-    let (relay, clock) = Relay::with_clock(&[]).await;
+    let (relay, clock) = Pair::with_clock(&[]).await;
     let app = Receiver::behaving(|request, _| {
         Answer::Status(if request.header("hookstead-event-type") == Some("good") { 200 } else { 500 })
     })
@@ -92,12 +95,12 @@ async fn one_type_that_always_fails_does_not_keep_the_breaker_open() {
 
 #[tokio::test]
 async fn a_pause_holds_everything_and_changes_apply_to_the_backlog() {
-    let relay = Relay::start().await;
-    let (other, account) = (relay.second_node().await, relay.account().await);
+    let relay = Pair::start().await;
+    let account = relay.account().await;
     let (old, new) = (Receiver::accepting().await, Receiver::accepting().await);
-    let (destination, endpoint) = (account.destination(&old).await, account.endpoint().await.via(&other));
+    let (destination, endpoint) = (account.destination(&old).await, account.endpoint().await);
     account.delivery_becomes(&endpoint.publish().await, "delivered").await;
-    account.patch(&destination.path, json!({"paused": true})).await.expect(200);
+    account.run(&format!("pause {}", destination.id)).await;
     let waiting = endpoint.publish_many(20).await;
     let health = &account.read(&destination.path).await["health"];
     assert_eq!(
@@ -105,12 +108,14 @@ async fn a_pause_holds_everything_and_changes_apply_to_the_backlog() {
         json!(["paused", 20, true])
     );
 
-    let secret =
-        account.post(&format!("{}/rotate-secret", destination.path), json!({"overlap": "0s"})).await.expect(200);
-    account
-        .patch(&destination.path, json!({"url": new.url, "headers": {"X-Env": "new"}, "paused": false}))
-        .await
-        .expect(200);
+    let table = account.shown("destinations list").await;
+    assert!(table.contains("paused  20") && table.contains(text(&health["oldest_pending_at"])), "{table}");
+
+    let secret = account.run(&format!("destinations do rotate-secret {} overlap=0s", destination.id)).await;
+    account.run(&format!(r#"destinations update {} headers:={{"X-Env":"new"}}"#, destination.id)).await;
+    account.patch(&destination.path, json!({"url": new.url})).await.expect(200);
+    assert_eq!(new.count(), 0);
+    account.run(&format!("resume {}", destination.id)).await;
     new.gets_all(&waiting).await;
     let is_new = |it: &Received| {
         it.header("x-env") == Some("new")
@@ -126,8 +131,8 @@ async fn a_pause_holds_everything_and_changes_apply_to_the_backlog() {
 
 #[tokio::test]
 async fn a_rate_limit_holds_across_nodes_and_retry_after_holds_the_whole_destination() {
-    let relay = Relay::start().await;
-    let (other, account) = (relay.second_node().await, relay.account().await);
+    let relay = Pair::start().await;
+    let account = relay.account().await;
     let (small, overloaded) = (
         Receiver::accepting().await,
         Receiver::behaving(
@@ -135,11 +140,10 @@ async fn a_rate_limit_holds_across_nodes_and_retry_after_holds_the_whole_destina
         )
         .await,
     );
-    account.destination_with(&small.url, json!({"rate_limit": 20})).await;
+    account.destination_by_command(&small.url, "rate_limit:=20").await;
     account.destination_with(&overloaded.url, json!({"max_concurrency": 1, "retry_schedule": ["1ms"]})).await;
-    let (here, started) = (account.endpoint().await, Instant::now());
-    let there = here.via(&other);
-    tokio::join!(here.publish_many(15), there.publish_many(15));
+    let (endpoint, started) = (account.endpoint().await, Instant::now());
+    endpoint.publish_many(30).await;
     // Only least times are asserted, which a slow machine cannot break.
     assert!(small.gets(30).await[29].at - started >= Duration::from_millis(29 * 50));
     let requests = overloaded.gets(31).await;
@@ -158,12 +162,12 @@ async fn deepen(db: &Db, destination: &str, rows: usize, trigger: &str) {
 }
 
 #[tokio::test]
-async fn hanging_receivers_and_deep_backlogs_hold_up_no_other_account_and_no_transaction() {
-    let relay = Relay::start().await;
+async fn hanging_receivers_deep_backlogs_and_huge_bodies_hold_up_no_other_account_and_no_transaction() {
+    let relay = Pair::start().await;
     let (noisy, hanging) = (relay.account().await, Receiver::behaving(|_, _| Answer::Hang).await);
     let endpoint = noisy.endpoint().await;
     endpoint.publish().await;
-    for (paused, rows) in [(false, 5000), (false, 5000), (true, 50_000)] {
+    for (paused, rows) in [(false, 5000), (false, 5000), (true, 200_000)] {
         let destination = noisy
             .destination_with(&hanging.url, json!({"max_concurrency": 200, "timeout": "5m", "paused": paused}))
             .await;
@@ -174,8 +178,13 @@ async fn hanging_receivers_and_deep_backlogs_hold_up_no_other_account_and_no_tra
 
     let (quiet, app) = (relay.account().await, Receiver::accepting().await);
     quiet.destination(&app).await;
-    app.gets_all(&quiet.endpoint().await.publish_many(100).await).await;
-    assert_eq!(hanging.count(), 400);
+    let (quiet_endpoint, huge) = (quiet.endpoint().await, vec![b'x'; 8 << 20]);
+    let uploader = noisy.endpoint_with(json!({"provider": "none", "secret": null})).await;
+    let (uploads, events) =
+        tokio::join!(join_all((0..4).map(|_| uploader.post(&huge))), quiet_endpoint.publish_many(100));
+    app.gets_all(&events).await;
+    assert!(uploads.iter().any(|reply| reply.status == 200));
+    assert_eq!(hanging.most_at_once(), 400);
     let since_hanging = format!("now() - interval '{} ms'", hanging.requests()[399].at.elapsed().as_millis());
     let held = format!(
         "pg_stat_activity WHERE datname = current_database() AND application_name = 'hookstead' AND xact_start < {since_hanging}"
@@ -185,7 +194,7 @@ async fn hanging_receivers_and_deep_backlogs_hold_up_no_other_account_and_no_tra
 
 #[tokio::test]
 async fn retries_and_replays_do_not_push_out_first_attempts() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
     let endpoint = account.endpoint().await;
     endpoint.publish().await;

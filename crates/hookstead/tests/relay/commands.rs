@@ -5,16 +5,8 @@ use crate::support::*;
 #[tokio::test]
 async fn the_command_line_manages_the_relay_and_prints_nothing_that_drives_a_terminal() {
     let (relay, app) = (Relay::start().await, Receiver::accepting().await);
-    let command = |key: &str, line: &str| {
-        Launch::command(&line.split(' ').collect::<Vec<_>>())
-            .env("HOOKSTEAD_URL", &relay.node.url)
-            .env("HOOKSTEAD_API_KEY", key)
-    };
-    let json_of = async |key: &str, line: &str| {
-        let (succeeded, output) = command(key, &format!("{line} --json")).finish().await;
-        assert!(succeeded, "{line}: {output}");
-        serde_json::from_str::<Value>(output.lines().last().unwrap()).unwrap()
-    };
+    let command = |key: &str, line: &str| relay.node.visitor().bearing(key).command(line);
+    let json_of = async |key: &str, line: &str| relay.node.visitor().bearing(key).run(line).await;
     json_of(OPERATOR_KEY, "plans create name=gold event_retention=1d max-endpoints:=5").await;
     let account = json_of(OPERATOR_KEY, "accounts create name=Acme plan=gold").await;
     let key = text(&account["api_key"]);
@@ -44,6 +36,10 @@ async fn the_command_line_manages_the_relay_and_prints_nothing_that_drives_a_ter
     assert!(
         command(key, "endpoints create name=x provider=strype").failure().await.contains("`provider` must be one of")
     );
+    for (field, advises) in [("max_concurrency=8", true), ("paused=true", true), ("timeout=90", false)] {
+        let output = command(key, &format!("destinations update {} {field}", text(&destination))).failure().await;
+        assert_eq!(output.contains(":=`"), advises, "{output}");
+    }
     assert!(command(key, "completions bash").finish().await.1.contains("destinations"));
 }
 

@@ -44,7 +44,7 @@ async fn a_scheme_that_the_code_does_not_know_is_refused() {
 
 #[tokio::test]
 async fn the_account_comes_from_the_endpoint_whatever_the_request_says() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let (ours, theirs) = (relay.account().await, relay.account().await);
     let (our_app, their_app) = (Receiver::accepting().await, Receiver::accepting().await);
     ours.destination(&our_app).await;

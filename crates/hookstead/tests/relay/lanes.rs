@@ -16,13 +16,12 @@ async fn holding(gate: &Gate, status: u16) -> Receiver {
 
 #[tokio::test]
 async fn max_concurrency_holds_across_nodes() {
-    let (relay, gate) = (Relay::start().await, Gate::default());
-    let (other, held) = (relay.second_node().await, gate.clone());
+    let (relay, gate) = (Pair::start().await, Gate::default());
+    let held = gate.clone();
     let (account, app) =
         (relay.account().await, Receiver::behaving(move |_, _| Answer::After(held.clone(), 200)).await);
-    account.destination_with(&app.url, json!({"max_concurrency": 5, "timeout": "1m"})).await;
-    let endpoint = account.endpoint().await;
-    let events = [endpoint.publish_many(40).await, endpoint.via(&other).publish_many(40).await].concat();
+    account.destination_by_command(&app.url, "max_concurrency:=5 timeout=1m").await;
+    let events = account.endpoint().await.publish_many(80).await;
     app.gets(5).await;
     gate.open();
     app.gets_all(&events).await;

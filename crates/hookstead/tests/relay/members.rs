@@ -42,8 +42,12 @@ async fn an_invitation_works_once_expires_and_never_sets_an_existing_password() 
     let (home, other) = (relay.account().await, relay.account().await);
     let (_, user) = home.member("dev@example.com", "developer").await;
 
+    let link = other.create_link("dev@example.com", "viewer").await;
+    let namesake = redeem(&relay.node, &link, "the inviter's choice").await.expect(200);
+    assert_ne!(namesake["id"], user.read("/v1/me").await["id"]);
+    other.delete(&format!("/v1/members/{}", text(&namesake["id"]))).await.expect(204);
+
     let link = other.create_link("DEV@example.com", "viewer").await;
-    assert_eq!(redeem(&relay.node, &link, "the inviter's choice").await.invalid_field(), "password");
     redeem(&relay.node, &link, PASSWORD).await.expect(200);
     redeem(&relay.node, &link, PASSWORD).await.expect(404);
     let roles: Vec<_> =
@@ -111,7 +115,7 @@ async fn with_smtp_links_are_mailed_and_not_shown() {
     let signup =
         visitor.post("/v1/signups", json!({"email": "new@example.com", "account_name": "Newco"})).await.expect(202);
     assert_eq!((&signup["url"], relay.operator().list("/v1/admin/accounts?q=newco").await.len()), (&Value::Null, 0));
-    redeem(&relay.node, &link(&mail.gets(3).await[2]), PASSWORD).await.expect(200);
+    assert_eq!(redeem(&relay.node, &link(&mail.gets(3).await[2]), PASSWORD).await.expect(200)["email_proven"], true);
     assert_eq!(relay.operator().list("/v1/admin/accounts?q=newco").await[0]["plan"], "starter");
 }
 
@@ -167,4 +171,25 @@ async fn the_audit_log_says_who_changed_what_and_commits_with_the_change() {
     relay.db.execute("ALTER TABLE audit_log ADD CHECK (action <> 'endpoint.deleted')").await;
     account.delete(&endpoint.path).await.expect(500);
     account.read(&endpoint.path).await;
+}
+
+#[tokio::test]
+async fn each_way_in_which_an_operator_looks_into_one_account_is_one_entry_in_its_log() {
+    let relay = Relay::start().await;
+    let account = relay.account().await;
+    account.endpoint().await.publish().await;
+    let puller = account.create("/v1/destinations", json!({"name": "x", "kind": "pull"})).await;
+    let operator = relay.operator().with("hookstead-account", &account.id);
+    let looks = [
+        ("GET", account.admin_path(), String::new()),
+        ("GET", format!("{}/retention-preview", account.admin_path()), "plan=team".into()),
+        ("GET", "/v1/admin/usage".into(), format!("account_id={}", account.id)),
+        ("GET", "/v1/admin/audit-log".into(), format!("account_id={}", account.id)),
+        ("POST", format!("/v1/destinations/{}/pull", text(&puller["id"])), String::new()),
+    ];
+    for (method, path, query) in &looks {
+        operator.send(method, &format!("{path}?{query}"), r#"{"wait": "250ms"}"#).await.expect(200);
+    }
+    let log = account.list("/v1/audit-log?action=account.viewed").await;
+    assert_eq!(Vec::from_iter(log.iter().rev().map(|entry| text(&entry["target"]))), looks.map(|(_, path, _)| path));
 }

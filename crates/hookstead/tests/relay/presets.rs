@@ -1,105 +1,125 @@
 //! Each provider through the real route, and what becomes of a request with the wrong secret.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use domain::{Clock, Span};
-use providers::{Provider, Request, Verdict, Verifier};
+use providers::{Provider, Request, Sample, Verdict, Verifier};
+use rcgen::{KeyPair, SigningKey};
 
 use crate::{relaying::is_signed, support::*};
 
 const OTHER_SECRET: &str = "fedcba9876543210fedcba9876543210";
 const PUBLIC_URL: &str = "https://hooks.example.com/relay";
+const WITHOUT_EVENT_ID: [&str; 6] = ["zoom", "meta", "hubspot", "woocommerce", "sentry", "lemonsqueezy"];
 
-fn settings_for(provider: Provider) -> Value {
-    match provider.name() {
-        "hmac" => {
-            json!({"provider": "hmac", "verification": {"header": "X-Sig", "algorithm": "sha512", "encoding": "base64"}})
+pub(crate) fn named_providers() -> impl Iterator<Item = Provider> {
+    let named = Provider::all().filter(|it| !matches!(it.name(), "hmac" | "token" | "none"));
+    assert_eq!(named.clone().count(), 35);
+    named
+}
+
+/// What a sender posts: one under a wrong secret, an event, its retry, and another event about the same resource.
+type Requests = [Sample; 4];
+
+async fn signed_with_a_secret(account: &Account, provider: Provider, settings: Value) -> (Endpoint, Requests) {
+    let verification = serde_json::from_value(settings.get("verification").cloned().unwrap_or(json!({}))).unwrap();
+    let (verifier, now) = (Verifier::new(provider, &verification).unwrap(), Clock::default().now());
+    let secret = settings["secret"].as_str().unwrap_or(SECRET).to_owned();
+    let (endpoint, key) = (account.endpoint_with(settings).await, verifier.key(&secret.parse().unwrap()).unwrap());
+    let forged = endpoint.signing_with(&secret.replace(SECRET, OTHER_SECRET)).try_sample(None, now).unwrap();
+    let first = endpoint.try_sample(None, now - Span::seconds(2)).unwrap();
+
+    let headers: Vec<_> = first.headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
+    let request = Request { method: "POST", url: &first.url, headers: &headers, body: &first.body };
+    let Verdict::Event(identity) = verifier.check(&request, [&key].into_iter(), now) else { panic!("{provider}") };
+    let id = String::from_utf8(identity.id.unwrap_or_default()).unwrap();
+
+    // Where the signature or its time is in the body, only a new sample has a fresh one.
+    let (mut retry, headers) = match verifier.sign(&request, &key, &id, now) {
+        Some(signed) => (first.clone(), signed.headers),
+        None => {
+            let ids = first.headers.iter().filter(|(_, value)| *value == id);
+            (endpoint.try_sample(Some(first.body.clone()), now).unwrap(), ids.cloned().collect())
         }
-        "meta" => json!({"provider": "meta", "verification": {"verify_token": "shibboleth"}}),
-        name => json!({"provider": name}),
-    }
+    };
+    retry.headers.retain(|(name, _)| headers.iter().all(|(fresh, _)| fresh != name));
+    retry.headers.extend(headers);
+    let signs_a_time = verifier.check(&request, [&key].into_iter(), now + Span::days(1))
+        != verifier.check(&request, [&key].into_iter(), now);
+    assert!(
+        !signs_a_time || retry.body != first.body || retry.headers.iter().any(|it| !first.headers.contains(it)),
+        "{provider}"
+    );
+
+    // The same bytes, but for an event id that is among them. An id in a header is new in each sample.
+    let body = String::from_utf8(first.body.clone()).unwrap();
+    let body = match provider.name() {
+        "adyen" => body.replace("AUTHORISATION", "CAPTURE"),
+        _ if id.is_empty() => body,
+        _ => body.replace(&id, &format!("{id}1")),
+    };
+    let second = endpoint.try_sample(Some(body.into()), now).unwrap();
+    (endpoint, [forged, first, retry, second])
+}
+
+/// Hookstead holds only the public key, so these are signed here.
+async fn signed_with_a_private_key(account: &Account, provider: Provider) -> (Endpoint, Requests) {
+    let is_discord = provider.name() == "discord";
+    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    let algorithm = if is_discord { &rcgen::PKCS_ED25519 } else { &rcgen::PKCS_ECDSA_P256_SHA256 };
+    let [key, forger] = [(); 2].map(|()| KeyPair::generate_for(algorithm).unwrap());
+    let secret = if is_discord { hex(key.public_key_raw()) } else { key.public_key_pem() };
+    let endpoint = account.endpoint_with(json!({"provider": provider, "secret": secret})).await;
+    let requests = [(&forger, "1", 0), (&key, "1", 2), (&key, "1", 0), (&key, "2", 0)].map(|(key, id, age)| {
+        let at = (Clock::default().now().timestamp() - age).to_string();
+        let (body, stamp_header, header) = if is_discord {
+            let interaction = json!({"id": id, "type": 2, "token": "t", "data": {"id": "1"}});
+            (interaction.to_string(), "x-signature-timestamp", "x-signature-ed25519")
+        } else {
+            let batch = json!([{"sg_event_id": id, "sg_message_id": "1", "event": "open"}]);
+            (batch.to_string(), "x-twilio-email-event-webhook-timestamp", "x-twilio-email-event-webhook-signature")
+        };
+        let signature = key.sign(format!("{at}{body}").as_bytes()).unwrap();
+        let signature = if is_discord { hex(&signature) } else { BASE64_STANDARD.encode(signature) };
+        let headers = vec![(stamp_header.to_owned(), at), (header.to_owned(), signature)];
+        Sample { url: endpoint.url.clone(), headers, body: body.into() }
+    });
+    (endpoint, requests)
 }
 
 #[tokio::test]
 async fn every_provider_is_verified_and_deduplicated_behind_a_proxy() {
-    let relay = Relay::start_with(&["--public-url", &format!("{PUBLIC_URL}/")]).await;
-    let (account, now) = (relay.account().await, Clock::default().now());
-    let listed = account.list("/v1/providers").await;
-    assert_eq!(listed.len(), 38);
-
-    // Only the sender can sign for those with a public key. The vectors below stand in for them.
-    for provider in Provider::all().filter(|it| it.needs_secret() && !matches!(it.name(), "sendgrid" | "discord")) {
-        let endpoint = account.endpoint_with(settings_for(provider)).await;
-        let post = async |sample: &providers::Sample| {
-            let through_proxy = Endpoint::client_for(sample).at(&sample.url.replace(PUBLIC_URL, &relay.node.url));
-            let reply = through_proxy.send("POST", "", sample.body.clone()).await;
-            (reply.status / 100, reply.header("hookstead-status").to_owned())
-        };
-        let first = endpoint.try_sample(None, now - Span::seconds(2)).unwrap();
-        assert_eq!(
-            post(&endpoint.signing_with(OTHER_SECRET).try_sample(None, now).unwrap()).await,
-            (4, "rejected".into()),
-            "{provider}"
-        );
-        assert_eq!(post(&first).await, (2, "accepted".into()), "{provider}");
-        // Another event about the same resource: a sample differs from the last only in its event id.
-        assert_eq!(post(&endpoint.try_sample(None, now).unwrap()).await, (2, "accepted".into()), "{provider}");
-
-        let retry = signed_afresh(provider, first);
-        assert_eq!(post(&retry).await.1, if provider.has_event_id() { "duplicate" } else { "accepted" }, "{provider}");
-        let says_so = account.read(&endpoint.path).await["warnings"].to_string().contains("every request is stored");
-        assert_eq!(says_so, !provider.has_event_id(), "{provider}");
-    }
-}
-
-/// The same event, with a signature of now where the scheme has a time and can be signed again.
-fn signed_afresh(provider: Provider, mut sample: providers::Sample) -> providers::Sample {
-    let verification =
-        serde_json::from_value(settings_for(provider).get("verification").cloned().unwrap_or(json!({}))).unwrap();
-    let (verifier, now) = (Verifier::new(provider, &verification).unwrap(), Clock::default().now());
-    let (key, old) = (verifier.key(&SECRET.parse().unwrap()).unwrap(), sample.headers.clone());
-    let headers: Vec<_> = old.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
-    let request = Request { method: "POST", url: &sample.url, headers: &headers, body: &sample.body };
-    let Verdict::Event(identity) = verifier.check(&request, [&key].into_iter(), now) else { panic!("{provider}") };
-    if let Some(signed) =
-        verifier.sign(&request, &key, &String::from_utf8(identity.id.unwrap_or_default()).unwrap(), now)
-    {
-        sample.headers.retain(|(name, _)| signed.headers.iter().all(|(fresh, _)| fresh != name));
-        sample.headers.extend(signed.headers);
-    }
-    sample
-}
-
-#[tokio::test]
-async fn a_handshake_is_answered_and_stores_nothing() {
-    let relay = Relay::start().await;
+    let relay = Pair::launching(|url| Launch::on(url).flags(&["--public-url", &format!("{PUBLIC_URL}/")])).await;
     let account = relay.account().await;
-    let slack = account.endpoint_with(json!({"provider": "slack"})).await;
-    let zoom = account.endpoint_with(json!({"provider": "zoom"})).await;
-    let twitch = account.endpoint_with(json!({"provider": "twitch"})).await;
-    let meta = Client::new(&account.endpoint_with(settings_for("meta".parse().unwrap())).await.url);
-    let challenge = r#"{"challenge":"echo-me","subscription":{}}"#;
-    for reply in [
-        slack.post(r#"{"type":"url_verification","challenge":"echo-me"}"#).await,
-        zoom.post(r#"{"event":"endpoint.url_validation","payload":{"plainToken":"echo-me"}}"#).await,
-        twitch
-            .signer(challenge)
-            .with("twitch-eventsub-message-type", "webhook_callback_verification")
-            .send("POST", "", challenge)
-            .await,
-        meta.get("?hub.mode=subscribe&hub.verify_token=shibboleth&hub.challenge=echo-me").await,
-    ] {
-        assert_eq!(
-            (reply.status, reply.header("hookstead-status"), reply.header("x-content-type-options")),
-            (200, "handshake", "nosniff")
-        );
-        assert!(reply.text().contains("echo-me"), "{}", reply.text());
+    assert_eq!(account.list("/v1/providers").await.len(), 38);
+
+    let others = [
+        json!({"provider": "gitlab", "secret": format!("whsec_{SECRET}")}),
+        json!({"provider": "hmac", "verification": {"header": "X-Sig", "algorithm": "sha512", "encoding": "base64"}}),
+        json!({"provider": "token"}),
+    ];
+    for settings in named_providers().map(|provider| json!({"provider": provider})).chain(others) {
+        let provider: Provider = text(&settings["provider"]).parse().unwrap();
+        let (endpoint, requests) = match provider.name() {
+            "discord" | "sendgrid" => signed_with_a_private_key(&account, provider).await,
+            _ => signed_with_a_secret(&account, provider, settings).await,
+        };
+        let has_id = !WITHOUT_EVENT_ID.iter().chain(&["hmac", "token"]).any(|name| *name == provider.name());
+        let expected = ["rejected", "accepted", if has_id { "duplicate" } else { "accepted" }, "accepted"];
+        for ((sample, expected), node) in requests.into_iter().zip(expected).zip(relay.nodes().into_iter().cycle()) {
+            let through_proxy = Endpoint::client_for(&sample).at(&sample.url.replace(PUBLIC_URL, &node.url));
+            let reply = through_proxy.send("POST", "", sample.body).await;
+            assert_eq!(reply.header("hookstead-status"), expected, "{provider}");
+            assert!(if expected == "rejected" { reply.status == 401 } else { reply.status / 100 == 2 }, "{provider}");
+        }
+        let stored = account.list(&format!("/v1/events?endpoint_id={}", endpoint.id)).await.len();
+        let says_so = account.read(&endpoint.path).await["warnings"].to_string().contains("every request is stored");
+        assert_eq!((stored, says_so), if has_id { (2, false) } else { (3, true) }, "{provider}");
     }
-    assert_eq!(meta.get("?hub.mode=subscribe&hub.verify_token=wrong&hub.challenge=echo-me").await.status, 401);
-    assert!(account.list("/v1/events").await.is_empty());
 }
 
 #[tokio::test]
 async fn a_wrong_secret_loses_nothing() {
-    let (relay, clock) = Relay::with_clock(&[]).await;
+    let (relay, clock) = Pair::with_clock(&[]).await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
     account.destination(&app).await;
     let mistyped = account.endpoint_with(json!({"provider": "stripe", "secret": "whsec_mistyped"})).await;
@@ -130,7 +150,7 @@ async fn a_wrong_secret_loses_nothing() {
     clock.advance(Span::hours(5));
     account.patch(&stripe.path, json!({"secret": "whsec_right"})).await.expect(200);
     for expected in [(7, 3), (4, 0)] {
-        let job = account.job("/v1/rejections/retry", json!({"endpoint_id": stripe.id})).await;
+        let job = account.run(&format!("retry-rejections {}", stripe.id)).await;
         assert_eq!(json!([job["status"], job["matched"], job["processed"]]), json!(["done", expected.0, expected.1]));
     }
     account.drained().await;

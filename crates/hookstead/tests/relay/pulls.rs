@@ -1,5 +1,7 @@
 //! Apps with no public URL.
 
+use std::time::{Duration, Instant};
+
 use domain::Span;
 
 use crate::support::*;
@@ -7,11 +9,7 @@ use crate::support::*;
 async fn pull_destination(account: &Account, settings: Value) -> Client {
     let mut settings = settings;
     (settings["name"], settings["kind"]) = (json!("Laptop"), json!("pull"));
-    account.at(&format!(
-        "{}/v1/destinations/{}",
-        account.base,
-        text(&account.create("/v1/destinations", settings).await["id"])
-    ))
+    account.below(&format!("/v1/destinations/{}", text(&account.create("/v1/destinations", settings).await["id"])))
 }
 
 async fn pull(destination: &Client, asked: Value) -> Vec<Value> {
@@ -20,7 +18,7 @@ async fn pull(destination: &Client, asked: Value) -> Vec<Value> {
 
 #[tokio::test]
 async fn a_lease_that_ends_is_a_failed_attempt_and_an_old_receipt_counts_for_nothing() {
-    let (relay, clock) = Relay::with_clock(&[]).await;
+    let (relay, clock) = Pair::with_clock(&[]).await;
     let account = relay.account().await;
     let (destination, endpoint) =
         (pull_destination(&account, json!({"retry_schedule": ["1m", "1m"]})).await, account.endpoint().await);
@@ -76,6 +74,40 @@ async fn pullers_on_two_nodes_never_share_an_event_and_keep_to_their_limit_and_t
         assert_eq!((pulled.len(), &pulled[0]["headers"]["webhook-id"]), (1, &json!(event)));
         ordered.post("/ack", json!({"receipts": [pulled[0]["receipt"]]})).await.expect(200);
     }
+}
+
+#[tokio::test]
+async fn pulls_on_any_node_and_posted_deliveries_share_the_plans_delivery_rate() {
+    let (relay, clock) = Pair::with_clock(&[]).await;
+    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    let one_in_1000_seconds = format!(r#"accounts update {} overrides:={{"delivery_rate":0.001}}"#, account.id);
+    relay.operator().run(&one_in_1000_seconds).await;
+    let (endpoint, puller) = (account.endpoint().await, pull_destination(&account, json!({})).await);
+    let posted = account.destination_with(&app.url, json!({"paused": true})).await;
+    endpoint.publish_many(3).await;
+    let on_both_nodes =
+        async || join_all([(); 2].map(|()| pull(&puller, json!({"lease": "12h"})))).await.concat().len();
+
+    assert_eq!((on_both_nodes().await, on_both_nodes().await), (1, 0));
+    clock.advance(Span::seconds(1000));
+    account.patch(&posted.path, json!({"paused": false})).await.expect(200);
+    app.gets(1).await;
+    assert_eq!(on_both_nodes().await, 0, "the posted delivery has spent the budget");
+}
+
+#[tokio::test]
+async fn a_waiting_pull_gets_its_turn_beside_lanes_that_have_booked_the_rate_far_ahead() {
+    let relay = Pair::start().await;
+    let (account, app) = (relay.account_with(json!({"delivery_rate": 5})).await, Receiver::accepting().await);
+    join_all((0..8).map(|_| account.destination(&app))).await;
+    let (puller, endpoint) = (pull_destination(&account, json!({})).await, account.endpoint().await);
+    let started = Instant::now();
+    endpoint.publish_many(100).await;
+    app.gets(2).await;
+    let pulled = pull(&puller, json!({"max": 100, "wait": "30s"})).await.len();
+    // A pull may borrow one second. A slow machine only makes more room.
+    let turns = (app.count() + pulled - 1) as u32;
+    assert!(pulled > 0 && Duration::from_millis(200) * turns <= started.elapsed() + Duration::from_secs(1), "{pulled}");
 }
 
 #[tokio::test]

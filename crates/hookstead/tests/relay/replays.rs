@@ -4,24 +4,26 @@ use crate::support::*;
 
 #[tokio::test]
 async fn each_replay_is_one_more_request_under_the_same_id_unless_asked() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let (account, app, newcomer) = (relay.account().await, Receiver::accepting().await, Receiver::accepting().await);
     let (_, endpoint) = (account.destination(&app).await, account.endpoint().await);
     let event = endpoint.try_post_as("1", "push", "order 1234").await.unwrap().event("accepted");
     let other = endpoint.publish().await;
     account.drained().await;
 
-    let dry = account.job("/v1/replays", json!({"select": {}, "dry_run": true})).await;
+    let dry = account.run("replay --dry-run").await;
     assert_eq!(
         (&dry["matched"], &dry["processed"], account.list("/v1/deliveries").await.len()),
         (&json!(2), &json!(0), 2)
     );
-    for select in [
-        json!({"type": "push"}),
-        json!({"q": "ORDER 1234", "delivery_status": "delivered"}),
-        json!({"since": "2100-01-01"}),
+    account.job("/v1/replays", json!({"select": {"q": "ORDER 1234", "delivery_status": "delivered"}})).await;
+    for (flags, processed) in [
+        (format!("--type push --endpoint {} --text 1234 --status delivered --until 2100-01-01", endpoint.id), 1),
+        (format!("--endpoint {}", account.endpoint().await.id), 0),
+        ("--since 2100-01-01".into(), 0),
+        ("--status failed".into(), 0),
     ] {
-        account.job("/v1/replays", json!({"select": select})).await;
+        assert_eq!(account.run(&format!("replay {flags}")).await["processed"], processed, "{flags}");
     }
     account.drained().await;
     assert!(
@@ -32,7 +34,7 @@ async fn each_replay_is_one_more_request_under_the_same_id_unless_asked() {
     );
 
     let destination = account.destination(&newcomer).await;
-    account.job("/v1/replays", json!({"select": {}, "destination_id": destination.id, "new_id": true})).await;
+    account.run(&format!("replay --all --destination {} --new-id", destination.id)).await;
     account.drained().await;
     let ids = newcomer.ids();
     assert!(app.count() == 4 && ids.len() == 2 && ids[0] != ids[1] && !ids.contains(&event) && !ids.contains(&other));
@@ -43,7 +45,7 @@ async fn each_replay_is_one_more_request_under_the_same_id_unless_asked() {
 
 #[tokio::test]
 async fn replaying_what_failed_spares_the_destinations_that_had_it() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let (account, healthy, mended) =
         (relay.account().await, Receiver::accepting().await, Receiver::answering(&[500, 200]).await);
     let endpoint = account.endpoint().await;
@@ -82,11 +84,12 @@ async fn a_replay_survives_a_kill_makes_each_delivery_once_and_can_be_cancelled(
     account.endpoint().await;
     account.create("/v1/destinations", json!({"name": "x", "kind": "pull"})).await;
     store_many(&relay.db, 20_000).await;
-    let start = async || {
-        format!("/v1/jobs/{}", text(&account.post("/v1/replays", json!({"select": {}})).await.expect(202)["id"]))
-    };
-    let (cancelled, path) = (start().await, start().await);
-    assert_eq!(account.post(&format!("{cancelled}/cancel"), json!({})).await.expect(200)["status"], "cancelled");
+    let mut follower = account.command("replay --all").spawn();
+    follower.prints("0 matched, 0 processed").await;
+    assert!(!follower.end_by(Signal::SIGINT).await.success());
+    assert_eq!(account.run("jobs list").await[0]["status"], "cancelled");
+    let path =
+        format!("/v1/jobs/{}", text(&account.post("/v1/replays", json!({"select": {}})).await.expect(202)["id"]));
 
     let mut doomed = relay.second_node().await;
     until("some progress", async || account.read(&path).await["processed"].as_u64() > Some(0)).await;
@@ -99,21 +102,31 @@ async fn a_replay_survives_a_kill_makes_each_delivery_once_and_can_be_cancelled(
     );
     assert_eq!(account.read(&path).await["processed"], 20_000);
 
-    assert_eq!(account.job("/v1/cancellations", json!({"select": {}})).await["processed"], 20_000);
+    assert_eq!(account.run("cancel --all").await["processed"], 20_000);
     assert_eq!(relay.db.count("deliveries WHERE reason = 'cancelled_by_request'").await, 20_000);
 }
 
 #[tokio::test]
 async fn a_text_search_looks_through_a_bounded_stretch_and_says_where_to_go_on() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let account = relay.account().await;
     let endpoint = account.endpoint().await;
     store_many(&relay.db, 12_000).await;
+    account.destination(&Receiver::accepting().await).await;
     let event = endpoint.try_post_as("d-7", "push", r#"{"a":"N\u0065edle"}"#).await.unwrap().event("accepted");
+    account.drained().await;
 
     let page = account.read("/v1/events?q=needle").await;
     assert!(page["data"].as_array().unwrap().len() == 1 && page["next_cursor"].is_string());
     assert_eq!(account.list("/v1/events?q=needle").await.len(), 2);
+    for (flags, found) in [
+        ("--text needle", 2),
+        ("--text needle --since 2100-01-01", 0),
+        ("--provider-event-id d-7 --type push --status delivered", 1),
+        ("--status failed", 0),
+    ] {
+        assert_eq!(account.run(&format!("events list {flags}")).await.as_array().unwrap().len(), found, "{flags}");
+    }
     for query in ["provider_event_id=d-7", "type=push"] {
         assert_eq!(
             account.list(&format!("/v1/events?{query}")).await.iter().map(|it| text(&it["id"])).collect::<Vec<_>>(),

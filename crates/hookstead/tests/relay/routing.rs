@@ -8,10 +8,11 @@ use crate::support::*;
 
 #[tokio::test]
 async fn a_filter_can_be_tried_and_the_api_says_why_each_destination_got_an_event_or_not() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
     let filter = json!({"and": [{"pointer": "/amount", "gte": 100}, {"header": "X-GitHub-Event", "equals": "issues"}]});
-    for settings in [json!({"filter": filter}), json!({"event_types": ["push"]}), json!({"endpoint_ids": []})] {
+    account.destination_by_command(&app.url, &format!("filter:={filter}")).await;
+    for settings in [json!({"event_types": ["push"]}), json!({"endpoint_ids": []})] {
         account.destination_with(&app.url, settings).await;
     }
     let endpoint = account.endpoint().await;
@@ -28,9 +29,11 @@ async fn a_filter_can_be_tried_and_the_api_says_why_each_destination_got_an_even
         let reasons: Vec<_> =
             routing["data"].as_array().unwrap().iter().rev().map(|it| text(&it["reason"]).to_owned()).collect();
         assert_eq!(reasons, [first, "type_not_selected", "endpoint_not_selected", "created_later"]);
+        assert!(account.shown(&format!("events show {event}")).await.trim_end().ends_with(first));
     }
     let tried = account.post("/v1/filters/try", json!({"filter": filter})).await.expect(200)["data"].clone();
     assert_eq!(json!([tried[0]["event_id"], tried[0]["passes"], tried[1]["passes"]]), json!([large, true, false]));
+    assert_eq!(account.run(&format!("events try-filter {filter}")).await, tried);
     assert_eq!(
         account.post("/v1/filters/try", json!({"filter": {"pointer": "/a", "like": 1}})).await.invalid_field(),
         "filter"
@@ -73,7 +76,7 @@ async fn each_key_keeps_its_order_through_failures_on_two_nodes() {
 
 #[tokio::test]
 async fn a_stuck_key_blocks_only_itself_until_its_head_fails_or_is_cancelled() {
-    let (relay, clock) = Relay::with_clock(&[]).await;
+    let (relay, clock) = Pair::with_clock(&[]).await;
     let (account, app) = (
         relay.account().await,
         Receiver::behaving(|request, _| Answer::Status(if request.json()["bad"] == true { 500 } else { 200 })).await,
@@ -89,7 +92,7 @@ async fn a_stuck_key_blocks_only_itself_until_its_head_fails_or_is_cancelled() {
     until("the followers to be parked", async || relay.db.count("queue WHERE due_at IS NULL").await == 2).await;
     assert!(followers.iter().all(|follower| !app.ids().contains(follower)));
 
-    account.job("/v1/cancellations", json!({"select": {"event_ids": [heads[1]]}})).await;
+    account.run(&format!("cancel --event {}", heads[1])).await;
     account.delivery_becomes(&followers[1], "delivered").await;
     account.attempted(&heads[0], 1).await;
     clock.advance(Span::hours(2));
@@ -99,9 +102,9 @@ async fn a_stuck_key_blocks_only_itself_until_its_head_fails_or_is_cancelled() {
 
 #[tokio::test]
 async fn an_older_version_is_skipped() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
-    account.destination_with(&app.url, json!({"ordering": {"key": "/key", "version": "/v"}})).await;
+    account.destination_by_command(&app.url, r#"ordering:={"key":"/key","version":"/v"}"#).await;
     let endpoint = account.endpoint().await;
     let cases = [
         (1, json!(9), "delivered"),
@@ -121,13 +124,14 @@ async fn an_older_version_is_skipped() {
     for (event, (_, version, status)) in events.iter().zip(cases) {
         assert_eq!(account.list(&format!("/v1/deliveries?event_id={event}")).await[0]["status"], status, "{version}");
     }
+    assert_eq!(account.shown("deliveries list status=skipped").await.matches("superseded").count(), 2);
     account.job("/v1/replays", json!({"select": {"delivery_status": "skipped"}})).await;
     app.gets_all(&events).await;
 }
 
 #[tokio::test]
 async fn credentials_are_sent_sealed_and_never_shown_even_when_the_app_quotes_them() {
-    let relay = Relay::start().await;
+    let relay = Pair::start().await;
     let quoting = Receiver::behaving(|request, _| {
         let quoted =
             format!("{:?} {:?} {}", request.header("authorization"), request.header("x-api-key"), request.target);
@@ -140,17 +144,22 @@ async fn credentials_are_sent_sealed_and_never_shown_even_when_the_app_quotes_th
     ] {
         let account = relay.account().await;
         let destination = account
-            .destination_with(
+            .destination_by_command(
                 &format!("{}?key=hidden%2F==", quoting.url),
-                json!({"auth": auth, "headers": {"X-Api-Key": "marker3"}}),
+                &format!(r#"auth:={auth} headers:={{"X-Api-Key":"marker3"}}"#),
             )
             .await;
         let delivery = account.delivery_becomes(&account.endpoint().await.publish().await, "delivered").await;
         let request = quoting.requests().pop().unwrap();
         assert_eq!((request.header("authorization"), request.header("x-api-key")), (Some(expected), Some("marker3")));
         assert!(!account.attempts(&delivery).await[0].to_string().contains("hidden"));
-        let shown = format!("{} {}", account.attempts(&delivery).await[0], account.read(&destination.path).await);
-        assert!(!shown.contains("marker") && !shown.contains("bWU6") && shown.contains("*******"), "{shown}");
+        for shown in [
+            format!("{} {}", account.attempts(&delivery).await[0], account.read(&destination.path).await),
+            account.shown(&format!("attempts {}", text(&delivery["id"]))).await
+                + &account.shown(&format!("destinations show {}", destination.id)).await,
+        ] {
+            assert!(!shown.contains("marker") && !shown.contains("bWU6") && shown.contains("*******"), "{shown}");
+        }
         for headers in [
             json!({"Host": "x"}),
             json!({"webhook-id": "x"}),
@@ -171,7 +180,7 @@ async fn credentials_are_sent_sealed_and_never_shown_even_when_the_app_quotes_th
 
 #[tokio::test]
 async fn an_oauth2_token_is_kept_until_it_expires_or_is_refused() {
-    let (relay, clock) = Relay::with_clock(&[]).await;
+    let (relay, clock) = Pair::with_clock(&[]).await;
     let issuer = Receiver::behaving(|_, before| {
         let granted = json!({"access_token": format!("token-{before}"), "expires_in": 3600}).to_string();
         if before == 3 {

@@ -148,31 +148,6 @@ async fn failures_are_limited_by_user_and_address_and_tell_nothing_of_who_exists
 }
 
 #[tokio::test]
-async fn a_hundred_sign_ins_and_many_unknown_tokens_leave_memory_flat_and_ingest_open() {
-    let relay = Relay::start().await;
-    let account = relay.account().await;
-    account.member(EMAIL, "admin").await;
-    let (endpoint, visitor) = (account.endpoint().await, relay.node.visitor().with("x-forwarded-for", "192.0.2.1"));
-    for round in 0..20 {
-        let paths: Vec<_> = (0..100).map(|n| format!("/in/{round:016}{n:016}")).collect();
-        assert!(join_all(paths.iter().map(|path| visitor.get(path))).await.iter().all(|reply| reply.status == 404));
-    }
-    let attempts =
-        join_all((0..100).map(|_| visitor.post("/v1/sessions", json!({"email": EMAIL, "password": PASSWORD}))));
-    let (replies, _) = tokio::join!(attempts, endpoint.publish_many(50));
-    assert!(
-        replies.iter().all(|reply| matches!(reply.status, 201 | 503))
-            && replies.iter().any(|reply| reply.status == 201)
-    );
-    assert!(relay.node.peak_memory_mb() < 400, "a hundred hashes at once would take 1,900 MB");
-    assert_eq!(
-        account.list("/v1/audit-log?action=session").await[0]["address"],
-        "127.0.0.1",
-        "the header is from no trusted proxy"
-    );
-}
-
-#[tokio::test]
 async fn totp_takes_each_code_and_each_recovery_code_once() {
     let (relay, clock) = Relay::with_clock(&[]).await;
     let (_, me) = relay.account().await.member(EMAIL, "admin").await;

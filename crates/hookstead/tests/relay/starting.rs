@@ -132,13 +132,16 @@ async fn a_node_serves_only_its_roles() {
 
 #[tokio::test]
 async fn the_log_is_json_with_request_ids_and_holds_no_secret() {
-    let relay = Relay::start_with(&["--log-level", "debug"]).await;
+    let relay =
+        Pair::launching(|url| Launch::on(&url.replace('@', ":marker0@")).flags(&["--log-level", "debug"])).await;
     let (account, app) = (relay.account().await, Receiver::behaving(|_, _| Answer::Close).await);
     let destination =
         account.destination_with(&format!("{}?token=marker1", app.url), json!({"retry_schedule": []})).await;
     let endpoint = account.endpoint_with(json!({"secret": "marker2"})).await;
     let sender = endpoint.signer("{}").with("AUTHORIZATION", "Bearer marker3");
     let event = sender.send("POST", "", "{}").await.event("accepted");
+    sender.send("POST", "", "{}").await.event("duplicate");
+    sender.send("POST", "?key=marker4", "forged").await.expect(401);
     let refused = sender.send("POST", "?key=marker4", "forged").await;
     let delivery = account.delivery_becomes(&event, "failed").await;
     let mut shown = refused.text();
@@ -153,7 +156,7 @@ async fn the_log_is_json_with_request_ids_and_holds_no_secret() {
         shown += &account.get(&format!("/v1/{path}")).await.text();
     }
 
-    let log = relay.node.output();
+    let log = relay.nodes().map(Node::output).concat();
     for secret in ["marker", &account.key, &destination.secret, &endpoint.in_path()[4..], OPERATOR_KEY] {
         assert!(!log.contains(secret) && !shown.contains(secret), "{secret}");
         assert_eq!(relay.db.tables_holding(secret).await, [""; 0], "{secret}");

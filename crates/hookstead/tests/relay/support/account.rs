@@ -3,7 +3,7 @@ use std::ops::Deref;
 use domain::{Clock, Timestamp};
 use providers::{Sample, Verifier};
 
-use super::{Client, Node, Receiver, Reply, Value, eventually, json, text, until};
+use super::{Balancer, Client, Node, Receiver, Reply, Value, eventually, json, text, until};
 
 /// Every scheme takes it: it is text, and also hex and base64.
 pub(crate) const SECRET: &str = "0123456789abcdef0123456789abcdef";
@@ -35,6 +35,10 @@ impl Account {
         Self { client: self.client.at(&node.url), ..self.clone() }
     }
 
+    pub(crate) fn behind(self, balancer: Option<Balancer>) -> Self {
+        Self { client: self.client.behind(balancer), ..self }
+    }
+
     pub(crate) fn admin_path(&self) -> String {
         format!("/v1/admin/accounts/{}", self.id)
     }
@@ -48,6 +52,7 @@ impl Account {
             id: text(&created["id"]).to_owned(),
             path: format!("/v1/endpoints/{}", text(&created["id"])),
             url: text(&created["url"]).to_owned(),
+            balancer: self.balancer.clone(),
             secret: settings["secret"].as_str().map(str::to_owned),
             verifier: Verifier::new(text(&settings["provider"]).parse().unwrap(), &verification).unwrap().into(),
         }
@@ -58,10 +63,14 @@ impl Account {
     }
 
     pub(crate) async fn destination_with(&self, url: &str, settings: Value) -> Destination {
-        let created =
-            self.client.create("/v1/destinations", merged(json!({"name": "App", "url": url}), settings)).await;
-        let id = text(&created["id"]).to_owned();
-        Destination { path: format!("/v1/destinations/{id}"), id, secret: text(&created["secret"]).to_owned() }
+        Destination::of(
+            &self.client.create("/v1/destinations", merged(json!({"name": "App", "url": url}), settings)).await,
+        )
+    }
+
+    /// Made by the command line, from its fields.
+    pub(crate) async fn destination_by_command(&self, url: &str, fields: &str) -> Destination {
+        Destination::of(&self.run(&format!("destinations create name=App url={url} {fields}")).await)
     }
 
     pub(crate) async fn destination(&self, receiver: &Receiver) -> Destination {
@@ -120,12 +129,20 @@ pub(crate) struct Destination {
     pub(crate) secret: String,
 }
 
+impl Destination {
+    fn of(created: &Value) -> Self {
+        let id = text(&created["id"]).to_owned();
+        Self { path: format!("/v1/destinations/{id}"), id, secret: text(&created["secret"]).to_owned() }
+    }
+}
+
 /// An endpoint as its provider sees it.
 #[derive(Clone)]
 pub(crate) struct Endpoint {
     pub(crate) id: String,
     pub(crate) path: String,
     pub(crate) url: String,
+    balancer: Option<Balancer>,
     secret: Option<String>,
     verifier: std::sync::Arc<Verifier>,
 }
@@ -136,7 +153,7 @@ impl Endpoint {
     }
 
     pub(crate) fn via(&self, node: &Node) -> Self {
-        Self { url: format!("{}{}", node.url, self.in_path()), ..self.clone() }
+        Self { url: format!("{}{}", node.url, self.in_path()), balancer: None, ..self.clone() }
     }
 
     pub(crate) fn signing_with(&self, secret: &str) -> Self {
@@ -155,6 +172,7 @@ impl Endpoint {
     /// A client with the headers that sign this body.
     pub(crate) fn signer(&self, body: impl AsRef<[u8]>) -> Client {
         Self::client_for(&self.try_sample(Some(body.as_ref().to_vec()), Clock::default().now()).unwrap())
+            .behind(self.balancer.clone())
     }
 
     /// Where the id is in a header, it is a new one.

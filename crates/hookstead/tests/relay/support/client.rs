@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::text;
+use super::{Balancer, Launch, text};
 
 /// Each test has its own runtime, and a connection dies with the runtime that opened it, so none is kept.
 #[expect(clippy::disallowed_methods, reason = "the tests dial only their own listeners")]
@@ -15,6 +15,7 @@ static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
 #[derive(Clone)]
 pub(crate) struct Client {
     pub(crate) base: String,
+    pub(crate) balancer: Option<Balancer>,
     headers: Vec<(String, Vec<u8>)>,
 }
 
@@ -29,7 +30,7 @@ pub(crate) struct Reply {
 
 impl Client {
     pub(crate) fn new(base: &str) -> Self {
-        Self { base: base.to_owned(), headers: Vec::new() }
+        Self { base: base.to_owned(), balancer: None, headers: Vec::new() }
     }
 
     pub(crate) fn with(&self, name: &str, value: impl AsRef<[u8]>) -> Self {
@@ -44,7 +45,40 @@ impl Client {
     }
 
     pub(crate) fn at(&self, base: &str) -> Self {
-        Self { base: base.to_owned(), ..self.clone() }
+        Self { base: base.to_owned(), balancer: None, ..self.clone() }
+    }
+
+    pub(crate) fn below(&self, path: &str) -> Self {
+        Self { base: format!("{}{path}", self.base), ..self.clone() }
+    }
+
+    pub(crate) fn behind(self, balancer: Option<Balancer>) -> Self {
+        Self { balancer, ..self }
+    }
+
+    fn url_of(&self, path: &str) -> String {
+        let url = format!("{}{path}", self.base);
+        self.balancer.as_ref().map(|balancer| balancer.route(&url)).unwrap_or(url)
+    }
+
+    /// A command of the command line, with this client's credential. Its words hold no spaces.
+    pub(crate) fn command(&self, line: &str) -> Launch {
+        let (_, bearer) = self.headers.iter().find(|(name, _)| name == "authorization").unwrap();
+        Launch::command(&line.split(' ').collect::<Vec<_>>())
+            .env("HOOKSTEAD_URL", &self.url_of(""))
+            .env("HOOKSTEAD_API_KEY", str::from_utf8(bearer).unwrap().trim_start_matches("Bearer "))
+    }
+
+    /// What a command that succeeds prints for a person.
+    pub(crate) async fn shown(&self, line: &str) -> String {
+        let (succeeded, output) = self.command(line).finish().await;
+        assert!(succeeded, "{line}: {output}");
+        output
+    }
+
+    /// What a command that succeeds prints with `--json`.
+    pub(crate) async fn run(&self, line: &str) -> Value {
+        serde_json::from_str(self.shown(&format!("{line} --json")).await.lines().last().unwrap()).unwrap()
     }
 
     pub(crate) async fn try_send(
@@ -53,7 +87,7 @@ impl Client {
         path: &str,
         body: impl Into<reqwest::Body>,
     ) -> reqwest::Result<Reply> {
-        let request = HTTP.request(method.to_uppercase().parse().unwrap(), format!("{}{path}", self.base)).body(body);
+        let request = HTTP.request(method.to_uppercase().parse().unwrap(), self.url_of(path)).body(body);
         let response =
             self.headers.iter().fold(request, |request, (name, value)| request.header(name, &value[..])).send().await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());

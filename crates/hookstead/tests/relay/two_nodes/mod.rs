@@ -1,1 +1,5 @@
 //! What must hold when two nodes share one database.
+
+mod floods;
+mod handshakes;
+mod namesakes;
