@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { createHmac, generateKeyPairSync, sign } from "node:crypto";
 import { after, before, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 
 import * as github from "@octokit/webhooks-methods";
 import "@shopify/shopify-api/adapters/web-api";
@@ -105,6 +106,42 @@ for (const [provider, sdk] of Object.entries(providers)) {
     }
   });
 }
+
+// What each SDK says of a signature that is hours old. GitHub and Shopify sign no time.
+const whenStale = { stripe: /outside the tolerance/, slack: /stale/, standard_webhooks: /too old/ };
+
+test("the SDKs verify a retry hours later, when they would refuse the original", PATIENCE, async (t) => {
+  const ownRelay = await startRelay();
+  t.after(() => ownRelay.stop());
+  const call = await ownRelay.newAccount();
+  const body = JSON.stringify({ id: "evt_1", event_id: "evt_1", object: "event", type: "paid" });
+  const sent = [];
+  for (const [provider, sdk] of Object.entries(providers)) {
+    const app = await startApp(t, [500, 200]);
+    const endpoint = await call("/v1/endpoints", { name: "In", provider, secret: SECRET });
+    const signing = { signing: "provider", endpoint_ids: [endpoint.id], retry_schedule: ["4h"] };
+    await call("/v1/destinations", { name: "Unchanged", url: app.url, ...signing });
+    const original = { body, headers: await sdk.sign(body, SECRET) };
+    assert.equal(await post(endpoint.url, body, original.headers), "accepted");
+    sent.push({ provider, sdk, app, original });
+  }
+  while ((await call("/v1/deliveries")).data.some(({ attempts }) => attempts === 0)) await setTimeout(20);
+
+  // Past the wait and its jitter, for the relay and the SDKs alike.
+  const [hours, realNow] = [5, Date.now];
+  t.mock.method(Date, "now", () => realNow() + hours * 3_600_000);
+  await ownRelay.setClockAhead(hours);
+
+  for (const { provider, sdk, app, original } of sent) {
+    const [first, retry] = await app.requests;
+    assert.equal(retry.body, body);
+    await sdk.verify(retry, SECRET);
+    for (const old of [original, first]) {
+      if (whenStale[provider]) await assert.rejects(async () => sdk.verify(old, SECRET), whenStale[provider]);
+      else await sdk.verify(old, SECRET);
+    }
+  }
+});
 
 // Only the sender holds the private key, so these two are signed here.
 const byPublicKey = {
