@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::{
     api::text,
     ledger::{PROVIDER_ID_PREFIX, Role},
+    report::Check,
     tenants::{Kind, secret},
     trial::World,
     wait::{ask_until, pause},
@@ -64,20 +65,28 @@ pub(crate) async fn rotate_a_secret(world: &World) -> anyhow::Result<()> {
 pub(crate) async fn replay(world: &World) -> anyhow::Result<()> {
     let (shop, mut random) = (world.tenant(Kind::Shop)?, world.random());
     let role = if random.bool() { Role::App } else { Role::Flaky };
-    let replay = {
-        let mut ledger = shop.ledger.borrow_mut();
+    let (numbers, place, replay) = {
+        let ledger = shop.ledger.borrow();
         let acknowledged = (0..ledger.entries.len()).filter(|&number| ledger.entries[number].acknowledged.is_some());
         let numbers = random.choose_multiple(acknowledged, EVENTS_PER_REPLAY);
-        if numbers.is_empty() {
+        let ids: Vec<_> = numbers.iter().map(|&number| ledger.id_of(number)).collect();
+        let place = ledger.destinations.iter().position(|it| it.role == role).context("no such destination")?;
+        (numbers, place, json!({"select": {"event_ids": ids}, "destination_id": ledger.destinations[place].id}))
+    };
+    if numbers.is_empty() {
+        return Ok(());
+    }
+    let job = match world.api.post(&shop.key, "/v1/replays", replay).await {
+        Ok(job) => format!("/v1/jobs/{}", text(&job["id"])?),
+        Err(error) => {
+            world.report.breach(Check::StoredOnce, format!("acknowledged events could not be replayed: {error:#}"));
             return Ok(());
         }
-        let ids: Vec<_> = numbers.iter().map(|&number| ledger.id_of(number)).collect();
-        let destination = ledger.destinations.iter_mut().find(|it| it.role == role).context("no such destination")?;
-        numbers.iter().for_each(|&number| *destination.replays.entry(number).or_default() += 1);
-        world.report.count(REPLAYED, numbers.len());
-        json!({"select": {"event_ids": ids}, "destination_id": destination.id})
     };
-    let job = format!("/v1/jobs/{}", text(&world.api.post(&shop.key, "/v1/replays", replay).await?["id"])?);
+    world.report.count(REPLAYED, numbers.len());
+    for number in numbers {
+        *shop.ledger.borrow_mut().destinations[place].replays.entry(number).or_default() += 1;
+    }
     ask_until("a replay to end", async || {
         let status = text(&world.api.get(&shop.key, &job).await?["status"])?;
         ensure!(status == "running" || status == "done", "a replay is {status}");

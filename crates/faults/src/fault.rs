@@ -10,8 +10,9 @@ use crate::{
     changes, late_writer,
     ledger::PROVIDER_ID_PREFIX,
     receivers::REPLY_TEXT,
+    recovery,
     report::Check,
-    rig::{Node, proxy::Commit},
+    rig::{Node, proxy::{Caught, Commit}},
     senders::REFUSED,
     trial::World,
     wait::{pause, until},
@@ -58,20 +59,26 @@ pub(crate) const FAULTS: [(Fault, &str); 14] = [
 ];
 
 impl Fault {
-    pub(crate) async fn strike(self, world: &Rc<World>, victim: &Node) -> anyhow::Result<()> {
+    /// Gives how long the relay took to work again.
+    pub(crate) async fn strike(self, world: &Rc<World>) -> anyhow::Result<Duration> {
+        let mut takeover = Duration::ZERO;
         match self {
             Self::Kill => {
+                let victim = lane_holder(world).await?;
                 victim.end_by(Signal::SIGKILL).await?;
+                takeover = recovery::of_delivery(world).await?;
                 victim.start().await?;
             }
             Self::Stop => {
+                let victim = lane_holder(world).await?;
                 let exit = victim.end_by(Signal::SIGTERM).await?;
                 world.report.expect(Check::Graceful, exit.success(), || format!("a node stopped with {exit}"));
                 victim.start().await?;
             }
             Self::Freeze => {
+                let victim = lane_holder(world).await?;
                 victim.signal(Signal::SIGSTOP)?;
-                sleep(PAST_THE_LEASE).await;
+                takeover = outlast_the_lease(world).await?;
                 victim.signal(Signal::SIGCONT)?;
             }
             Self::Crash => world.postgres.crash().await?,
@@ -82,8 +89,9 @@ impl Fault {
                 links().for_each(|link| link.mend());
             }
             Self::Stall => {
+                let victim = lane_holder(world).await?;
                 victim.link.stall();
-                sleep(PAST_THE_LEASE).await;
+                takeover = outlast_the_lease(world).await?;
                 victim.link.mend();
             }
             Self::KillWithWritesHeld => kill_with_writes_held(world).await?,
@@ -106,8 +114,26 @@ impl Fault {
                 world.is_receiver_down.set(false);
             }
         }
-        Ok(())
+        Ok(takeover.max(recovery::of_all(world).await?))
     }
+}
+
+/// A node that is seen to be delivering, so that the fault is not wasted on an idle one.
+async fn lane_holder(world: &World) -> anyhow::Result<&Node> {
+    let outcome = world.trap.catch(OUTCOME).await?;
+    let node = sender_of(world, &outcome)?;
+    outcome.let_through().await?;
+    pause(world.random().u64(..100)).await;
+    Ok(node)
+}
+
+fn sender_of<'w>(world: &'w World, commit: &Caught) -> anyhow::Result<&'w Node> {
+    Ok(world.nodes.iter().find(|node| Rc::ptr_eq(&node.link, &commit.link)).context("a link of no node")?)
+}
+
+/// The other nodes must take over while the victim is still away, with whatever it holds in the database.
+async fn outlast_the_lease(world: &World) -> anyhow::Result<Duration> {
+    tokio::join!(recovery::of_delivery(world), sleep(PAST_THE_LEASE)).0
 }
 
 /// The node cannot tell the two apart: a commit that happened and whose answer was lost, and one that never arrived.
@@ -122,7 +148,7 @@ async fn cut_at(world: &World, commit: Commit) -> anyhow::Result<()> {
 /// Whatever the node acknowledges in that time is lost.
 async fn kill_with_writes_held(world: &World) -> anyhow::Result<()> {
     let commit = world.trap.catch(INGEST).await?;
-    let node = world.nodes.iter().find(|node| Rc::ptr_eq(&node.link, &commit.link)).context("a link of no node")?;
+    let node = sender_of(world, &commit)?;
     node.link.stall();
     pause(300).await;
     node.end_by(Signal::SIGKILL).await?;

@@ -11,6 +11,7 @@ mod fault;
 mod late_writer;
 mod ledger;
 mod receivers;
+mod recovery;
 mod report;
 mod rig;
 mod senders;
@@ -42,7 +43,7 @@ struct Options {
     #[arg(long)]
     long: bool,
 
-    /// Chooses the order of the faults, their victims and what senders and receivers do [default: a random one]
+    /// Chooses the order of the faults, and what senders and receivers do [default: a random one]
     #[arg(long)]
     seed: Option<u64>,
 

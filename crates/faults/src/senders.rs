@@ -52,9 +52,9 @@ impl Sender {
     pub(crate) async fn run(mut self, name: u16, gap: Duration) -> anyhow::Result<()> {
         let (world, tenant, mut previous) = (self.world.clone(), self.tenant.clone(), None);
         let mut twin = Self::new(&world, &tenant, self.home + 1);
-        let (one_in, most_behind) = if tenant.kind == Kind::Bulk { (100, 5000) } else { (8, 300) };
+        let (one_in, most_behind) = if tenant.kind == Kind::Bulk { (100, 2000) } else { (8, 300) };
         while !world.is_ending.get() {
-            if tenant.events() > tenant.ledger.borrow().destinations[0].distinct_taken + most_behind {
+            if tenant.backlog() > most_behind {
                 pause(50).await;
                 continue;
             }

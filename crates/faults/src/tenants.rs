@@ -117,6 +117,11 @@ impl Tenant {
         format!("/v1/destinations/{}", self.ledger.borrow().destinations[place].id)
     }
 
+    /// The events that its first receiver has yet to take.
+    pub(crate) fn backlog(&self) -> usize {
+        self.events() - self.ledger.borrow().destinations[0].distinct_taken
+    }
+
     pub(crate) fn events(&self) -> usize {
         self.ledger.borrow().entries.len()
     }

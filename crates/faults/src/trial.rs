@@ -14,7 +14,6 @@ use futures_util::future::try_join_all;
 use tokio::{
     net::TcpSocket,
     task::{JoinSet, spawn_local},
-    time::Instant,
 };
 
 use crate::{
@@ -163,6 +162,7 @@ async fn set_up(
         is_ending,
         random,
     });
+    spawn_local(tell_progress(world.clone()));
     spawn_local(receivers::serve(world.clone(), socket.listen(4096)?));
     Ok(world)
 }
@@ -201,8 +201,7 @@ async fn inflict(world: &Rc<World>, plan: &Plan) -> anyhow::Result<()> {
         for &(fault, name) in &round {
             struck += 1;
             reach(world, plan.events * struck / stretches).await?;
-            fault.strike(world, &world.nodes[random.usize(..NODES)]).await.context(name)?;
-            let took = recovery(world).await.context(name)?;
+            let took = fault.strike(world).await.context(name)?;
             world.report.recovered(name, took);
             world.report.say(format!("{:>8} events  {name}: recovered in {:.1} s", world.events(), took.as_secs_f64()));
         }
@@ -224,16 +223,12 @@ async fn reach(world: &World, events: usize) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// How long it takes from now until each node has acknowledged an event, and each bulk account's receiver has one that
-/// is newer than now.
-async fn recovery(world: &World) -> anyhow::Result<Duration> {
-    let mended_at = Instant::now();
-    let nodes: Vec<_> = world.nodes.iter().map(|node| (node, node.acknowledgements.get())).collect();
-    let bulk: Vec<_> = world.tenants.iter().filter(|it| it.kind == Kind::Bulk).map(|it| (it, it.events())).collect();
-    until("each node to acknowledge", || nodes.iter().all(|(it, before)| it.acknowledgements.get() > *before)).await?;
-    let has_news = |(it, next): &(&Rc<Tenant>, usize)| it.ledger.borrow().destinations[0].has_taken_any_from(*next);
-    until("new events to be delivered", || bulk.iter().all(has_news)).await?;
-    Ok(mended_at.elapsed())
+async fn tell_progress(world: Rc<World>) {
+    loop {
+        pause(20_000).await;
+        let backlogs: Vec<_> = world.tenants.iter().map(|tenant| tenant.backlog()).collect();
+        world.report.say(format!("{:>8} events  (the accounts' backlogs are {backlogs:?})", world.events()));
+    }
 }
 
 async fn watch_nodes(world: &World) -> anyhow::Result<()> {
