@@ -12,7 +12,10 @@ use crate::{
     receivers::REPLY_TEXT,
     recovery,
     report::Check,
-    rig::{Node, proxy::{Caught, Commit}},
+    rig::{
+        Node,
+        proxy::{Caught, Commit},
+    },
     senders::REFUSED,
     trial::World,
     wait::{pause, until},

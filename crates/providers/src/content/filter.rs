@@ -15,6 +15,8 @@ const MOST_PARTS: usize = 100;
 const MOST_DEPTH: usize = 10;
 const MOST_VALUES: usize = 1000;
 const MOST_BYTES: usize = 64 << 10;
+/// An integer past 64 bits has become a float by the time it gets here, and would silently equal nothing.
+const LEAST_ROUNDED: f64 = i64::MAX as f64;
 
 const SHAPE: &str = "must be {\"and\": [..]}, {\"or\": [..]}, {\"not\": ..}, or a `pointer` or `header` with one of \
     equals, in, prefix, exists, gt, gte, lt, lte";
@@ -149,6 +151,10 @@ impl Reader {
 
 /// A header is always text, so for one a number stands for its digits.
 fn read_test(name: &str, operand: &Value, is_header: bool) -> Result<Test, Invalid> {
+    let is_rounded = |value: &Value| value.is_f64() && value.as_f64().is_some_and(|it| it.abs() >= LEAST_ROUNDED);
+    if is_rounded(operand) || operand.as_array().is_some_and(|choices| choices.iter().any(is_rounded)) {
+        return Err(Invalid::new("has a number too long to keep its digits: put it in quotes, under `gte` or `lte`"));
+    }
     let as_bytes = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned).into_bytes();
     let scalar = |value: &Value| match value {
         Value::Array(_) | Value::Object(_) => None,

@@ -47,7 +47,8 @@ impl<'a, 'p> Search<'a, 'p> {
 fn is_named(step: Step, segment: &str) -> bool {
     match step {
         Step::Name(_) => step.name().is_some_and(|name| *name == *segment.as_bytes()),
-        Step::Index(index) => segment.parse() == Ok(index),
+        // A pointer writes an index in one way only, where `parse` would also take `+1` and `01`.
+        Step::Index(index) => segment.parse() == Ok(index) && (segment == "0" || !segment.starts_with(['0', '+'])),
     }
 }
 

@@ -1,6 +1,7 @@
 mod custom_key;
 mod documentation;
 mod forgery;
+mod fuzzed;
 mod generic;
 mod identity;
 mod refusals;
