@@ -2,10 +2,12 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "tests",
-  // Each project starts a Hookstead of its own. The journey needs one that has no operator yet.
+  // Each project starts a Hookstead of its own. The journey needs one that has no operator yet, and the long
+  // lists would push the demo's account off the first page.
   projects: [
     { name: "journey", testMatch: "journey.spec.ts" },
-    { name: "views", testIgnore: "journey.spec.ts" },
+    { name: "lists", testMatch: "lists.spec.ts" },
+    { name: "views", testIgnore: ["journey.spec.ts", "lists.spec.ts"] },
   ],
   workers: 1,
   forbidOnly: true,

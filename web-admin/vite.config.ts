@@ -18,6 +18,13 @@ export default defineConfig({
   plugins: [precompress],
   resolve: { tsconfigPaths: true },
   // The Content-Security-Policy allows no `data:` URL.
-  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  build: {
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    // `tests/speed.spec.ts` holds the limit that matters, which is on the compressed whole.
+    chunkSizeWarningLimit: 600,
+    // "use client" is for server rendering, which the console has none of.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
   server: { proxy: { "/v1": process.env.HOOKSTEAD_URL ?? "http://127.0.0.1:8080" } },
 });

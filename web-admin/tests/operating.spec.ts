@@ -140,6 +140,13 @@ test("the event list is live until it is paused", async ({ page, account, joinAs
   expect(requests).not.toContain("/v1/events");
 });
 
+test("a chart is read by keyboard", async ({ page, joinAs }) => {
+  await joinAs("viewer");
+  const chart = page.getByRole("region", { name: "Requests" });
+  await chart.getByRole("img").press("ArrowLeft");
+  await expect(chart).toContainText("Accepted: 0, Duplicate: 0, Rejected: 0");
+});
+
 test("the theme and the time zone are chosen by keyboard, and remembered", async ({ page, account, joinAs }) => {
   const email = await joinAs("viewer");
   for (const choice of ["Dark", "UTC"]) {

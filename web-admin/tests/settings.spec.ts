@@ -52,6 +52,20 @@ test("an operator moves, suspends, deletes and restores an account", async ({ pa
   await expect(button(page, "Resume")).toBeVisible();
 });
 
+test("deleting an account and lifting a hold say how many events go", async ({ page, relay, account, joinAs }) => {
+  for (const id of ["evt_1", "evt_2"]) await account.publish({ id, type: "invoice.paid" });
+  await joinAs("admin");
+  await goTo(page, "Plan and usage");
+  await expect(await openDialog(page, "Delete account")).toContainText("its settings and 2 events.");
+
+  await relay.asOperator("PATCH", `/v1/admin/accounts/${account.id}`, { legal_hold: true });
+  await joinAs("operator");
+  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
+  await expect(await openDialog(page, "Lift hold")).toContainText("older than 90d can then be deleted: 0 events.");
+  await page.keyboard.press("Escape");
+  await expect(await openDialog(page, "Delete")).toContainText("purged, with 2 events.");
+});
+
 test("a compressed form is shown as fields, and other bytes as a download", async ({ page, account, joinAs }) => {
   const { url } = await account.call("POST", "/v1/endpoints", { name: "Anything", provider: "none" });
   async function open(request: RequestInit) {

@@ -5,7 +5,7 @@ import { test } from "./support/fixtures";
 
 test("the first load, charts included, is under 300 kB", async ({ page, joinAs }) => {
   await joinAs("viewer");
-  await expect(page.getByRole("application", { name: "Requests" })).toBeVisible();
+  await expect(page.getByRole("img", { name: /^Requests/ })).toBeVisible();
   const sizes = await page.evaluate(() =>
     performance
       .getEntries()

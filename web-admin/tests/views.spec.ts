@@ -1,16 +1,18 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, goTo, submit } from "./support/actions";
+import { expectAccessible, goTo, openDialog, submit } from "./support/actions";
 import { test } from "./support/fixtures";
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 375, height: 800 };
 
+const LARGEST_DIALOGS: Record<string, string> = { Endpoints: "Edit", Destinations: "Edit", Accounts: "Override" };
+
 /** Checks the view in both themes and at phone width. With `SCREENSHOTS` set to a folder, it also keeps each look. */
 async function inspect(page: Page, name: string) {
   const keep = (look: string) =>
     process.env.SCREENSHOTS &&
-    page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png`, caret: "initial" });
-  await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+    page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png`, caret: "initial", fullPage: !name.includes("dialog") });
+  await expect(page.locator("h1")).toBeVisible();
   await expect(page.locator(".loading, .chart:empty")).toHaveCount(0);
   await expectAccessible(page);
   await keep("light");
@@ -35,6 +37,11 @@ async function tour(page: Page, area: string, views: Record<string, string | nul
     await page.getByRole("link", { name: detail }).first().click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText(detail);
     await inspect(page, `${name}-detail`);
+    const opener = LARGEST_DIALOGS[view];
+    if (!opener) continue;
+    for (const section of await (await openDialog(page, opener)).locator("summary").all()) await section.click();
+    await inspect(page, `${name}-dialog`);
+    await page.keyboard.press("Escape");
   }
 }
 

@@ -10,7 +10,7 @@ import { Form } from "@/ui/Form";
 import { Card, Page } from "@/ui/Page";
 import { Empty, Loaded, Loading, Notice } from "@/ui/states";
 import { useRefresh } from "./access";
-import { createEndpoint, NewEndpointFields } from "./endpoints/EndpointFields";
+import { createEndpoint, EndpointFields } from "./endpoints/EndpointFields";
 import { senderName, SetupSteps } from "./endpoints/SetupSteps";
 import { Deliveries } from "./events/Deliveries";
 import { useProviders } from "./names";
@@ -43,7 +43,7 @@ export function FirstRun() {
                 advance({ endpoint: id });
               }}
             >
-              <NewEndpointFields provider={provider} />
+              <EndpointFields provider={provider} />
             </Form>
           </div>
         </Card>

@@ -1,16 +1,17 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Link, Redirect } from "wouter";
 import { api, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { Chart, usePeriod } from "@/charts/Chart";
 import { TrafficCharts, trafficTotals } from "@/charts/TrafficCharts";
-import { count, counted } from "@/lib/format";
+import { counted } from "@/lib/format";
 import { Badge, toneOf } from "@/ui/Badge";
+import { linkedName } from "@/ui/columns";
 import { Card, Figures, Page } from "@/ui/Page";
 import { Empty, Loaded, Notice } from "@/ui/states";
-import { Table } from "@/ui/Table";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount, useRefresh } from "./access";
-import { useEndpoints } from "./names";
 
 const LATENCY = [
   { key: "median_ms", name: "Median", color: "var(--chart-main)" },
@@ -28,14 +29,23 @@ export function Overview() {
     ...refresh,
     placeholderData: keepPreviousData,
   });
-  const alerts = api.useQuery("get", "/v1/alerts", withQuery({ open: true }), refresh).data?.data ?? [];
-  const endpoints = useEndpoints();
+  const openAlerts = api.useQuery("get", "/v1/alerts", withQuery({ open: true }), refresh).data;
+  const alerts = openAlerts?.data ?? [];
+  const endpoints = api.useQuery("get", "/v1/endpoints", withQuery({ limit: 1 }));
   const isNew = !endpoints.isFetching && endpoints.data?.data.length === 0;
   if (isNew && may.configure) return <Redirect to="/connect" replace />;
   return (
     <Page title="Overview" actions={periodPicker}>
       {alerts[0] && (
-        <Notice tone="warn" action={<Link href="/alerts">{counted(alerts.length, "open alert")}</Link>}>
+        <Notice
+          tone="warn"
+          action={
+            <Link href="/alerts?show=open">
+              {openAlerts?.next_cursor && "Over "}
+              {counted(alerts.length, "open alert")}
+            </Link>
+          }
+        >
           {alerts[0].message}
         </Notice>
       )}
@@ -56,28 +66,22 @@ export function Overview() {
 }
 
 function DestinationHealth() {
-  const destinations = api.useQuery(
-    "get",
-    "/v1/destinations",
-    withQuery({ limit: DESTINATIONS_SHOWN }),
-    useRefresh(REFRESH_MS),
-  );
+  const destinations = api.useInfiniteQuery("get", "/v1/destinations", withQuery({ limit: DESTINATIONS_SHOWN }), {
+    ...PAGED,
+    ...useRefresh(REFRESH_MS),
+  });
   return (
     <Card title="Destinations" actions={<Link href="/destinations">View all</Link>}>
-      <Loaded query={destinations}>
-        {({ data }) => (
-          <Table
-            rows={data}
-            empty={<Empty title="No destinations">Events are stored, and sent nowhere.</Empty>}
-            columns={{
-              Name: ({ id, name }) => <Link href={`/destinations/${id}`}>{name}</Link>,
-              Health: ({ health }) => <Badge state={health.state} />,
-              Latest: ({ id }) => <LatestDeliveries destination={id} />,
-              Backlog: ({ health }) => count(health.backlog),
-            }}
-          />
-        )}
-      </Loaded>
+      <PagedTable
+        query={destinations}
+        empty={<Empty title="No destinations">Events are stored, and sent nowhere.</Empty>}
+        columns={{
+          Name: linkedName("/destinations"),
+          Health: ({ health }) => <Badge state={health.state} />,
+          Latest: ({ id }) => <LatestDeliveries destination={id} />,
+          Backlog: { figure: ({ health }) => health.backlog },
+        }}
+      />
     </Card>
   );
 }

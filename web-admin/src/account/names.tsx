@@ -1,12 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { api, LONGEST_PAGE } from "@/api/client";
+import { api, client } from "@/api/client";
+import { directory } from "@/api/pages";
+import type { Destination, Endpoint } from "@/api/types";
 
-// Each row of a table asks for these, and a change invalidates them anyway.
-const REUSED = { staleTime: 30_000 };
+export const useEndpoints = () =>
+  useQuery(directory<Endpoint>("endpoints", (page) => client.GET("/v1/endpoints", page)));
 
-export const useEndpoints = () => api.useQuery("get", "/v1/endpoints", LONGEST_PAGE, REUSED);
-
-export const useDestinations = () => api.useQuery("get", "/v1/destinations", LONGEST_PAGE, REUSED);
+export const useDestinations = () =>
+  useQuery(directory<Destination>("destinations", (page) => client.GET("/v1/destinations", page)));
 
 export const useProviders = () => api.useQuery("get", "/v1/providers", {}, { staleTime: "static" });
 
@@ -22,9 +24,9 @@ function NamedLink({ id, folder, among }: { id: string; folder: string; among?: 
 }
 
 export function EndpointLink({ id }: { id: string }) {
-  return <NamedLink id={id} folder="endpoints" among={useEndpoints().data?.data} />;
+  return <NamedLink id={id} folder="endpoints" among={useEndpoints().data} />;
 }
 
 export function DestinationLink({ id }: { id: string }) {
-  return <NamedLink id={id} folder="destinations" among={useDestinations().data?.data} />;
+  return <NamedLink id={id} folder="destinations" among={useDestinations().data} />;
 }

@@ -5,8 +5,21 @@ import { ApiError } from "./error";
 import type { paths } from "../../generated/schema";
 import { accessToken, signedIn } from "./session";
 
+const MOST_TRIES = 4;
+const LONGEST_WAIT_SECONDS = 5;
+
+/** One view makes several reads at once, which can be more than a plan's `api_rate` allows. */
+async function fetchPatiently(request: Request) {
+  for (let tries = 1; ; tries += 1) {
+    const response = await fetch(request);
+    if (response.status !== 429 || request.method !== "GET" || tries === MOST_TRIES) return response;
+    const seconds = Math.min(Number(response.headers.get("retry-after")) || 1, LONGEST_WAIT_SECONDS);
+    await new Promise((resume) => setTimeout(resume, seconds * tries * 1000));
+  }
+}
+
 /** For changes. Any answer but a success is thrown as an `ApiError`. */
-export const client = createFetchClient<paths>({ baseUrl: basePath });
+export const client = createFetchClient<paths>({ baseUrl: basePath, fetch: fetchPatiently });
 
 client.use({
   async onRequest({ request }) {
@@ -36,12 +49,3 @@ export async function dataOf<T>(request: Promise<{ data?: T }>): Promise<T> {
 export const byId = (id: string) => ({ params: { path: { id } } });
 
 export const withQuery = <const Query>(query: Query) => ({ params: { query } });
-
-/** The longest page there is, for menus and for looking up names. */
-export const LONGEST_PAGE = withQuery({ limit: 250 });
-
-export const PAGED = {
-  pageParamName: "cursor",
-  initialPageParam: null,
-  getNextPageParam: (page: { next_cursor?: string | null }) => page.next_cursor,
-};

@@ -3,7 +3,7 @@ import { useFilters } from "@/lib/location";
 import { Segments } from "@/ui/filters";
 import { Card } from "@/ui/Page";
 
-// The chart library is as large as the rest of the console, so only a view with a chart loads it.
+// Only a view with a chart loads the chart library.
 const Plot = lazy(() => import("./Plot"));
 
 const PERIODS = ["hour", "day", "week", "month"] as const;

@@ -16,6 +16,12 @@ export function duration(seconds: number) {
   return counted(Math.round(seconds / 3600), "hour");
 }
 
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Of a duration as the API writes it, such as `90d`. */
+export const milliseconds = (span: string) =>
+  sum([...span.matchAll(/(\d+)([a-z]+)/g)], ([, amount, unit = ""]) => Number(amount) * (UNIT_MS[unit] ?? NaN));
+
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** `retries_exhausted` becomes "Retries exhausted". */

@@ -21,5 +21,11 @@ export function useFilters<const Name extends string>(names: readonly Name[]) {
     const next = Object.entries<string | undefined>({ ...filters, ...changes });
     setParams(new URLSearchParams(next.flatMap(([name, value]) => (value ? [[name, value]] : []))));
   }
-  return [filters, change] as const;
+
+  /** The props of a filter's control. */
+  const bind = (name: Name) => ({
+    value: filters[name],
+    onChange: (value: string) => change({ [name]: value } as Filters<Name>),
+  });
+  return [filters, change, bind] as const;
 }

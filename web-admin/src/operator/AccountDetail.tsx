@@ -3,17 +3,18 @@ import { api, byId, client, dataOf, withQuery } from "@/api/client";
 import type { Account, Schemas } from "@/api/types";
 import { counted } from "@/lib/format";
 import { fromRoot } from "@/lib/location";
+import { EventCount } from "@/reports/EventCount";
 import { PlanCard, QuotaCard, UsageByDay } from "@/reports/usage";
 import { ActionButton } from "@/ui/ActionButton";
 import { Copyable, revealLink } from "@/ui/Copyable";
 import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
-import { Input, Select } from "@/ui/fields";
+import { Input } from "@/ui/fields";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { Standing } from "./Accounts";
-import { LimitFields, readLimits, RetentionDialog, usePlanOptions } from "./limits";
+import { LimitFields, PlanField, readLimits, RetentionDialog } from "./limits";
 
 interface Props {
   account: Account;
@@ -77,7 +78,8 @@ function Hold({ account }: Props) {
     );
   return (
     <Confirm opener="Lift hold" title="Lift the legal hold?" submit={() => change(account, { legal_hold: false })}>
-      Every event older than {account.limits.event_retention} is then deleted.
+      What is older than {account.limits.event_retention} can then be deleted:{" "}
+      <EventCount account={account.id} olderThan={account.limits.event_retention} />.
     </Confirm>
   );
 }
@@ -109,7 +111,8 @@ function Actions({ account }: Props) {
         title={`Delete ${account.name}?`}
         submit={() => client.DELETE("/v1/admin/accounts/{id}", byId(account.id))}
       >
-        It stops at once. After the retention grace it is purged, with <EventsKept account={account} />.
+        It stops at once. {account.legal_hold ? "Once the hold is lifted" : "After the retention grace"} it is purged,
+        with {account.legal_hold ? <EventCount account={account.id} /> : <EventsKept account={account} />}.
       </Confirm>
       <FormDialog
         opener="Rename"
@@ -135,7 +138,7 @@ function Actions({ account }: Props) {
   );
 }
 
-/** The shortest window there is would remove them all. */
+/** The shortest window there is would remove them all. Under a hold it would remove none. */
 function EventsKept({ account }: Props) {
   const params = { path: { id: account.id }, query: { event_retention: "1s" } };
   const { data } = api.useQuery("get", "/v1/admin/accounts/{id}/retention-preview", { params });
@@ -143,7 +146,6 @@ function EventsKept({ account }: Props) {
 }
 
 function PlanActions({ account }: Props) {
-  const plans = usePlanOptions();
   function previewOverrides(entries: Entries) {
     const event_retention = entries.optional("event_retention") ?? undefined;
     if (event_retention === account.overrides.event_retention) return null;
@@ -168,8 +170,7 @@ function PlanActions({ account }: Props) {
         preview={(entries) => previewLoss(account, { plan: entries.text("plan") })}
         save={(entries) => change(account, { plan: entries.text("plan") })}
       >
-        {/* A select applies its initial value only as it mounts, which can be before the plans have loaded. */}
-        <Select key={plans.length} name="plan" label="Plan" options={plans} initial={account.plan} />
+        <PlanField initial={account.plan} />
       </RetentionDialog>
     </>
   );

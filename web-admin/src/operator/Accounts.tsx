@@ -1,19 +1,19 @@
-import { Link } from "wouter";
-import { api, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { api, client, dataOf, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import type { Account, Schemas } from "@/api/types";
 import { saveAs } from "@/lib/download";
 import { useFilters } from "@/lib/location";
 import { Badge } from "@/ui/Badge";
+import { linkedName } from "@/ui/columns";
 import { Copyable } from "@/ui/Copyable";
 import { Done, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
-import { Input, Select } from "@/ui/fields";
-import { SelectFilter, TextFilter } from "@/ui/filters";
+import { Input } from "@/ui/fields";
+import { Segments, SelectFilter, TextFilter } from "@/ui/filters";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty, Notice } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
-import { usePlanOptions } from "./limits";
+import { PagedTable } from "@/ui/PagedTable";
+import { PlanField, usePlanOptions } from "./limits";
 
 function create(entries: Entries) {
   const body = {
@@ -34,8 +34,9 @@ async function downloadUsage(entries: Entries) {
 }
 
 export function Accounts() {
-  const [filters, change] = useFilters(["q", "plan"]);
-  const plans = usePlanOptions();
+  const [{ q, plan, show = "all" }, change, bind] = useFilters(["q", "plan", "show"]);
+  const suspended = show === "suspended" || undefined;
+  const plans = usePlanOptions().data ?? [];
   const actions = (
     <>
       <FormDialog opener="Download usage" title="Download usage" submitLabel="Download CSV" submit={downloadUsage}>
@@ -54,7 +55,7 @@ export function Accounts() {
         next={(account) => <Created {...account} />}
       >
         <Input name="name" label="Name" required />
-        <Select name="plan" label="Plan" none="The default" options={plans} />
+        <PlanField none="The default" />
         <Input name="owner_email" label="Owner’s email" type="email" hint="They are invited as its admin." />
       </FormDialog>
     </>
@@ -62,19 +63,20 @@ export function Accounts() {
   return (
     <Page title="Accounts" actions={actions}>
       <div className="filters">
-        <TextFilter label="Search accounts" value={filters.q} onChange={(q) => change({ q })} />
-        <SelectFilter label="Plan" options={plans} value={filters.plan} onChange={(plan) => change({ plan })} />
+        <TextFilter label="Search accounts" {...bind("q")} />
+        <SelectFilter label="Plan" options={plans} {...bind("plan")} />
+        <Segments label="Show" options={["all", "suspended"]} value={show} onChange={(show) => change({ show })} />
       </div>
       <Card>
         <PagedTable
-          query={api.useInfiniteQuery("get", "/v1/admin/accounts", withQuery(filters), PAGED)}
+          query={api.useInfiniteQuery("get", "/v1/admin/accounts", withQuery({ q, plan, suspended }), PAGED)}
           empty={<Empty title="No accounts found">Each customer or team gets one.</Empty>}
           columns={{
-            Name: ({ id, name }) => <Link href={`/accounts/${id}`}>{name}</Link>,
+            Name: linkedName("/accounts"),
             Status: (account) => <Standing account={account} />,
-            Plan: (account) => account.plan,
+            Plan: { text: (account) => account.plan },
             Retention: (account) => account.limits.event_retention,
-            Created: (account) => <Time at={account.created_at} />,
+            Created: { time: (account) => account.created_at },
           }}
         />
       </Card>

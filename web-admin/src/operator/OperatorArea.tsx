@@ -1,6 +1,7 @@
 import { Building2, Layers, LayoutDashboard, ScrollText, Users as UsersIcon } from "lucide-react";
-import { Redirect, Route, Switch } from "wouter";
-import { api, PAGED, withQuery } from "@/api/client";
+import { Link, Redirect, Route, Switch } from "wouter";
+import { api, byId, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { useFilters } from "@/lib/location";
 import { AUDIT_FILTERS, AuditEntries } from "@/reports/AuditEntries";
 import { NotFound, Shell } from "@/shell/Shell";
@@ -41,5 +42,21 @@ export function OperatorArea() {
 
 function AuditLog() {
   const [filters] = useFilters(AUDIT_FILTERS);
-  return <AuditEntries query={api.useInfiniteQuery("get", "/v1/admin/audit-log", withQuery(filters), PAGED)} />;
+  return (
+    <AuditEntries
+      query={api.useInfiniteQuery("get", "/v1/admin/audit-log", withQuery(filters), PAGED)}
+      account={(id) => <AccountLink id={id} />}
+    />
+  );
+}
+
+/** By id, since an installation can have more accounts than are worth loading. A purged one has only its id. */
+function AccountLink({ id }: { id: string }) {
+  const { data, isError } = api.useQuery("get", "/v1/admin/accounts/{id}", byId(id), { staleTime: 60_000 });
+  if (!data) return isError && <code className="muted clipped">{id}</code>;
+  return (
+    <Link href={`/accounts/${id}`} className="quiet clipped">
+      {data.name}
+    </Link>
+  );
 }

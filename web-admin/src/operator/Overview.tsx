@@ -1,15 +1,14 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { Link } from "wouter";
 import { api, withQuery } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { usePeriod } from "@/charts/Chart";
 import { TrafficCharts } from "@/charts/TrafficCharts";
 import { bytes, count, counted, duration, sum } from "@/lib/format";
 import { Badge } from "@/ui/Badge";
+import { linkedName } from "@/ui/columns";
 import { Card, Facts, Figures, Page } from "@/ui/Page";
 import { Empty, Loaded, Notice } from "@/ui/states";
 import { Table } from "@/ui/Table";
-import { Time } from "@/ui/Time";
 
 const NODE_ROLES = ["ingest", "delivery", "retention"];
 /** Events come due between passes, so some lag is normal. */
@@ -71,10 +70,10 @@ function Activity({
         rows={accounts}
         empty={<Empty title={empty} />}
         columns={{
-          Account: ({ id, name }) => <Link href={`/accounts/${id}`}>{name}</Link>,
-          "Events, 24 h": (account) => count(account.events),
-          Backlog: (account) => count(account.backlog),
-          "Open alerts": (account) => count(account.open_alerts),
+          Account: linkedName("/accounts"),
+          "Events, 24 h": { figure: (account) => account.events },
+          Backlog: { figure: (account) => account.backlog },
+          "Open alerts": { figure: (account) => account.open_alerts },
         }}
       />
     </Card>
@@ -94,7 +93,7 @@ function Nodes({ nodes }: { nodes: Schemas["Node"][] }) {
             </>
           ),
           Roles: (node) => <small className="wrapping">{node.roles.join(", ")}</small>,
-          Started: (node) => <Time at={node.started_at} />,
+          Started: { time: (node) => node.started_at },
         }}
       />
     </Card>

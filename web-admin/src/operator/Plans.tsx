@@ -1,5 +1,6 @@
 import { Link } from "wouter";
-import { api, client, dataOf, PAGED } from "@/api/client";
+import { api, client, dataOf } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { describeLimit } from "@/reports/limits";
 import { Confirm, FormDialog } from "@/ui/Dialog";
@@ -7,7 +8,7 @@ import type { Entries } from "@/ui/Entries";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
+import { PagedTable } from "@/ui/PagedTable";
 import { LimitFields, readLimits, RetentionDialog } from "./limits";
 
 function create(entries: Entries) {

@@ -1,4 +1,5 @@
-import { api, byId, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { api, byId, client, dataOf, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { useFilters } from "@/lib/location";
 import { Badge } from "@/ui/Badge";
@@ -9,8 +10,7 @@ import { Checkbox, Input } from "@/ui/fields";
 import { Segments, TextFilter } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 
 export function Users() {
   const [{ q, show = "everyone" }, change] = useFilters(["q", "show"]);
@@ -49,7 +49,7 @@ export function Users() {
               </>
             ),
             "Two-step sign-in": (user) => <Badge state={user.totp ? "active" : "off"} />,
-            Created: (user) => <Time at={user.created_at} />,
+            Created: { time: (user) => user.created_at },
             Actions: (user) => <Actions user={user} />,
           }}
         />

@@ -1,12 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, LONGEST_PAGE } from "@/api/client";
+import { client } from "@/api/client";
+import { directory } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { counted } from "@/lib/format";
 import { LIMIT_LABELS, LIMIT_NAMES, type LimitName } from "@/reports/limits";
 import { FormDialog, Step } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
-import { Input } from "@/ui/fields";
-import { Notice } from "@/ui/states";
+import { Input, Select } from "@/ui/fields";
+import { Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
 
 type Limits = Schemas["LimitSettings"];
@@ -19,7 +21,19 @@ const HINTS: Partial<Record<LimitName, string>> = {
 };
 
 export function usePlanOptions() {
-  return api.useQuery("get", "/v1/admin/plans", LONGEST_PAGE).data?.data.map(({ name }) => ({ id: name, name })) ?? [];
+  return useQuery({
+    ...directory<Schemas["Plan"]>("plans", (page) => client.GET("/v1/admin/plans", page)),
+    select: (plans) => plans.map(({ name }) => ({ id: name, name })),
+  });
+}
+
+/** A select applies its initial value only as it mounts, so this waits for the plans. */
+export function PlanField(props: { initial?: string; none?: string }) {
+  return (
+    <Loaded query={usePlanOptions()}>
+      {(plans) => <Select name="plan" label="Plan" options={plans} {...props} />}
+    </Loaded>
+  );
 }
 
 /** An empty field gives `whenEmpty`: null lifts a plan's limit, and undefined leaves an account with its plan's. */

@@ -1,5 +1,6 @@
 import { ArrowLeft, ShieldCheck } from "lucide-react";
-import { api, byId, client, PAGED } from "@/api/client";
+import { api, byId, client } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { Shell } from "@/shell/Shell";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
@@ -7,8 +8,7 @@ import { FormDialog } from "@/ui/Dialog";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
 import { Empty, Notice } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { toast } from "@/ui/Toast";
 import { useMe } from "./me";
 import { CurrentPassword, TwoStep } from "./TwoStep";
@@ -38,7 +38,7 @@ export function Profile() {
             columns={{
               Browser: (session) => session.user_agent ?? "Unknown",
               Address: (session) => session.address,
-              "Last active": (session) => <Time at={session.refreshed_at} />,
+              "Last active": { time: (session) => session.refreshed_at },
               Actions: ({ id, current }) =>
                 current ? (
                   <Badge state="this_browser" />

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import type { Schemas } from "@/api/types";
 import { inWords } from "@/lib/format";
 import { useFilters } from "@/lib/location";
@@ -6,25 +7,28 @@ import { Dialog } from "@/ui/Dialog";
 import { TextFilter, TimeFilter } from "@/ui/filters";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { type PagedQuery, PagedTable } from "@/ui/Table";
+import { type PagedQuery, PagedTable } from "@/ui/PagedTable";
 import { Time } from "@/ui/Time";
 
 type Entry = Schemas["AuditEntry"];
 
 export const AUDIT_FILTERS = ["action", "target", "actor_id", "account_id", "since", "until"] as const;
 
-export function AuditEntries({ query }: { query: PagedQuery<Entry> }) {
-  const [filters, change] = useFilters(AUDIT_FILTERS);
-  const bind = (name: keyof typeof filters) => ({
-    value: filters[name],
-    onChange: (value: string) => change({ [name]: value }),
-  });
+interface Props {
+  query: PagedQuery<Entry>;
+  /** Draws an entry's account, where the log covers more than one. */
+  account?: (id: string) => ReactNode;
+}
+
+export function AuditEntries({ query, account }: Props) {
+  const [, , bind] = useFilters(AUDIT_FILTERS);
   return (
     <Page title="Audit log" about="What was done, and by whom.">
       <div className="filters">
         <TextFilter label="Action" {...bind("action")} />
         <TextFilter label="Target" {...bind("target")} />
         <TextFilter label="Actor’s id" {...bind("actor_id")} />
+        {account && <TextFilter label="Account’s id" {...bind("account_id")} />}
         <TimeFilter label="From" {...bind("since")} />
         <TimeFilter label="To" {...bind("until")} />
       </div>
@@ -39,8 +43,13 @@ export function AuditEntries({ query }: { query: PagedQuery<Entry> }) {
                 {actor.name ?? inWords(actor.kind)} {actor.kind === "operator" && <Badge state="operator" />}
               </>
             ),
-            Target: (entry) => <code className="muted">{entry.target}</code>,
-            When: (entry) => <Time at={entry.at} />,
+            Account: account ? ({ account_id }) => account_id && account(account_id) : false,
+            Target: (entry) => (
+              <code className="muted clipped" title={entry.target ?? undefined}>
+                {entry.target}
+              </code>
+            ),
+            When: { time: (entry) => entry.at },
             Actions: (entry) => (
               <Dialog opener="Details" title={entry.action}>
                 <Details entry={entry} />

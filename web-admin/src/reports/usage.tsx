@@ -63,13 +63,13 @@ export function UsageByDay({ days }: { days: Days }) {
         rows={rowsOf(days)}
         empty={<Empty title="No traffic in the last 31 days" />}
         columns={{
-          Day: (usage) => usage.day,
-          Events: (usage) => count(usage.events),
-          Duplicates: (usage) => count(usage.duplicates),
-          Rejections: (usage) => count(usage.rejections),
-          Deliveries: (usage) => count(usage.deliveries),
-          Attempts: (usage) => count(usage.attempts),
-          Received: (usage) => bytes(usage.bytes),
+          Day: { text: (usage) => usage.day },
+          Events: { figure: (usage) => usage.events },
+          Duplicates: { figure: (usage) => usage.duplicates },
+          Rejections: { figure: (usage) => usage.rejections },
+          Deliveries: { figure: (usage) => usage.deliveries },
+          Attempts: { figure: (usage) => usage.attempts },
+          Received: { figure: (usage) => usage.bytes, format: bytes },
         }}
       />
     </Card>

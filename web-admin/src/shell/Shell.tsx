@@ -1,9 +1,11 @@
 import { BookOpen, type LucideIcon, Menu } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { ErrorBoundary } from "react-error-boundary";
 import { Link, useLocation } from "wouter";
 import { basePath } from "@/lib/location";
 import { Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
+import { Crashed } from "./Crashed";
 import { AccountMenu, UserMenu } from "./menus";
 
 export interface NavItem {
@@ -24,6 +26,7 @@ export function Shell({ place, navigation, banner, children }: Props) {
   const [location] = useLocation();
   const [isUnfolded, setUnfolded] = useState(false);
   const main = useRef<HTMLElement>(null);
+  useEffect(() => void scrollTo(0, 0), [location]);
   const isCurrent = (href: string) => location === href || location.startsWith(`${href}/`);
   return (
     <div className="shell">
@@ -63,7 +66,9 @@ export function Shell({ place, navigation, banner, children }: Props) {
       </aside>
       <main ref={main} tabIndex={-1}>
         {banner}
-        {children}
+        <ErrorBoundary FallbackComponent={Crashed} resetKeys={[location]}>
+          {children}
+        </ErrorBoundary>
       </main>
     </div>
   );

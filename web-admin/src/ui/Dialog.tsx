@@ -1,5 +1,6 @@
+import * as Modal from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
-import { createContext, type ReactNode, use, useId, useState } from "react";
+import { createContext, type ReactNode, use, useRef, useState } from "react";
 import { Form, type FormProps } from "./Form";
 
 const CloseDialog = createContext<(() => void) | undefined>(undefined);
@@ -12,33 +13,40 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-const showModal = (dialog: HTMLDialogElement | null) => {
-  dialog?.showModal();
-  dialog?.querySelector<HTMLElement>("input, select, textarea")?.focus();
-};
-
-/** A button and the dialog that it opens. The browser traps the focus, and gives it back on closing. */
+/** A button and the dialog that it opens. */
 export function Dialog({ opener, look, title, children }: DialogProps) {
-  const id = useId();
   const [isOpen, setOpen] = useState(false);
-  const close = () => document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
+  const content = useRef<HTMLDivElement>(null);
+  function focusFirstField(event: Event) {
+    const field = content.current?.querySelector<HTMLElement>("input, select, textarea");
+    if (field) event.preventDefault();
+    field?.focus();
+  }
   return (
-    <>
-      <button type="button" className={look} onClick={() => setOpen(true)}>
-        {opener}
-      </button>
-      {isOpen && (
-        <dialog ref={showModal} aria-labelledby={id} onClose={() => setOpen(false)}>
-          <header>
-            <h2 id={id}>{title}</h2>
-            <button className="icon" aria-label="Close" onClick={close}>
-              <X />
-            </button>
-          </header>
-          <CloseDialog value={close}>{children}</CloseDialog>
-        </dialog>
-      )}
-    </>
+    <Modal.Root open={isOpen} onOpenChange={setOpen}>
+      <Modal.Trigger className={look}>{opener}</Modal.Trigger>
+      <Modal.Portal>
+        {/* `Modal.Overlay` would add a style element, which the Content-Security-Policy forbids. */}
+        <div className="backdrop">
+          <Modal.Content
+            ref={content}
+            className="dialog"
+            aria-describedby={undefined}
+            onOpenAutoFocus={focusFirstField}
+            // A stray click must not discard what was typed, or a secret that is shown once.
+            onInteractOutside={(event) => event.preventDefault()}
+          >
+            <header>
+              <Modal.Title>{title}</Modal.Title>
+              <Modal.Close className="icon" aria-label="Close">
+                <X />
+              </Modal.Close>
+            </header>
+            <CloseDialog value={() => setOpen(false)}>{children}</CloseDialog>
+          </Modal.Content>
+        </div>
+      </Modal.Portal>
+    </Modal.Root>
   );
 }
 

@@ -1,8 +1,25 @@
 import { ApiError } from "@/api/error";
+import { parseExactly } from "@/lib/json";
 
 /** What was typed into a form, read in the shapes that the API takes. The API does the checking. */
 export class Entries {
-  constructor(private readonly data: FormData) {}
+  constructor(
+    private readonly data: FormData,
+    /** The form as it was opened. */
+    private readonly untouched = data,
+  ) {}
+
+  /**
+   * Those of the settings that the user has changed. The rest are not sent, so an edit can neither alter what a field
+   * shows imperfectly nor undo what someone else has saved meanwhile.
+   */
+  changes<Settings extends object>(read: (entries: Entries) => Settings) {
+    const [before, after] = [read(new Entries(this.untouched)), read(this)];
+    const changes: Partial<Settings> = {};
+    for (const name in after)
+      if (JSON.stringify(after[name]) !== JSON.stringify(before[name])) changes[name] = after[name];
+    return changes;
+  }
 
   text(name: string) {
     const value = this.data.get(name);
@@ -46,7 +63,7 @@ export class Entries {
 
   json<T>(name: string) {
     try {
-      return JSON.parse(this.optional(name) ?? "null") as T | null;
+      return parseExactly(this.optional(name) ?? "null") as T | null;
     } catch {
       throw ApiError.invalid(name, "must be valid JSON");
     }

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { createContext, type ReactNode, use, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { ApiError, explain } from "@/api/error";
 import type { Schemas } from "@/api/types";
 import { Entries } from "./Entries";
@@ -14,7 +14,19 @@ const belongsTo = (name: string, { field }: FieldError) => `.${field.replaceAll(
 
 export const useFieldError = (name: string) => use(FieldErrors).find((error) => belongsTo(name, error))?.message;
 
+const Edited = createContext<object | undefined>(undefined);
+
+/** What the resource under edit has at a path such as `breaker.after`, as its field shows it. */
+export function useEditedValue(path: string) {
+  let value: unknown = use(Edited);
+  for (const name of path.split(".")) value = value instanceof Object ? Reflect.get(value, name) : undefined;
+  if (Array.isArray(value)) return value.join(", ");
+  return typeof value === "string" || typeof value === "number" ? value : undefined;
+}
+
 export interface FormProps<Result> {
+  /** The resource that it edits. Each field starts with the value that its name has there. */
+  editing?: object;
   submitLabel: string;
   submit: (entries: Entries) => Promise<Result>;
   onDone?: (result: Result) => void;
@@ -24,22 +36,34 @@ export interface FormProps<Result> {
 }
 
 /** The inputs keep their own values, so a refusal loses nothing that was typed. */
-export function Form<Result>({ submitLabel, submit, onDone, onCancel, danger, children }: FormProps<Result>) {
+export function Form<Result>({ editing, submitLabel, submit, onDone, onCancel, danger, children }: FormProps<Result>) {
   const [fieldErrors, setFieldErrors] = useState<FieldError[]>([]);
+  const element = useRef<HTMLFormElement>(null);
+  const untouched = useRef<FormData>(undefined);
+  useEffect(() => {
+    untouched.current = new FormData(element.current ?? undefined);
+  }, []);
+  // A refresh behind the form must not change its fields.
+  const [edited] = useState(editing);
   const { mutate, isPending, error } = useMutation({
-    mutationFn: (form: HTMLFormElement) => submit(new Entries(new FormData(form))),
+    mutationFn: (form: HTMLFormElement) => submit(new Entries(new FormData(form), untouched.current)),
     onSuccess: onDone && ((result) => onDone(result)),
     onSettled: (_result, error, form) => setFieldErrors(pointAtMistake(form, error)),
   });
   return (
     <form
+      ref={element}
       className="stack"
+      // The browser cannot point at a field in a closed section.
+      onInvalid={({ target }) => target instanceof Element && unfold(target)}
       onSubmit={(event) => {
         event.preventDefault();
         if (!isPending) mutate(event.currentTarget);
       }}
     >
-      <FieldErrors value={fieldErrors}>{children}</FieldErrors>
+      <Edited value={edited}>
+        <FieldErrors value={fieldErrors}>{children}</FieldErrors>
+      </Edited>
       {error && fieldErrors.length === 0 && <Notice tone="bad">{explain(error)}</Notice>}
       <div className="form-actions">
         {onCancel && (
@@ -55,12 +79,14 @@ export function Form<Result>({ submitLabel, submit, onDone, onCancel, danger, ch
   );
 }
 
+const unfold = (field: Element) => field.closest("details")?.setAttribute("open", "");
+
 /** Focuses the first field that the API refused. Gives no errors if the form has no such field to show them at. */
 function pointAtMistake(form: HTMLFormElement, error: unknown) {
   const errors = (error instanceof ApiError && error.problem.errors) || [];
   const inputs = [...form.querySelectorAll<HTMLInputElement>(".field [name]")];
   const input = inputs.find(({ name }) => errors.some((error) => belongsTo(name, error)));
-  input?.closest("details")?.setAttribute("open", "");
+  if (input) unfold(input);
   input?.focus();
   return input ? errors : [];
 }

@@ -25,6 +25,7 @@ export function Time({ at, otherwise = "—" }: { at: string | null | undefined;
     hour: "2-digit",
     minute: "2-digit",
     second: "2-digit",
+    timeZoneName: useStore(timeZone) === "UTC" ? "short" : undefined,
   });
   if (!at) return <span className="muted">{otherwise}</span>;
   return (

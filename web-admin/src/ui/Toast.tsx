@@ -1,17 +1,21 @@
-import { useEffect } from "react";
+import * as Toasts from "@radix-ui/react-toast";
 import { createStore, useStore } from "@/lib/store";
 
-const SHOWN_MS = 5000;
-const current = createStore<{ text: string } | null>(null);
+const current = createStore<{ id: number; text: string } | null>(null);
+let lastId = 0;
 
-export const toast = (text: string) => current.set({ text });
+export const toast = (text: string) => current.set({ id: ++lastId, text });
 
 export function Toast() {
   const message = useStore(current);
-  useEffect(() => {
-    if (!message) return;
-    const timer = setTimeout(() => current.set(null), SHOWN_MS);
-    return () => clearTimeout(timer);
-  }, [message]);
-  return <div aria-live="polite">{message && <p className="toast">{message.text}</p>}</div>;
+  return (
+    <Toasts.Provider>
+      {message && (
+        <Toasts.Root key={message.id} className="toast" onOpenChange={() => current.set(null)}>
+          <Toasts.Description>{message.text}</Toasts.Description>
+        </Toasts.Root>
+      )}
+      <Toasts.Viewport className="toasts" />
+    </Toasts.Provider>
+  );
 }

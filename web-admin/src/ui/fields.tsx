@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { inWords } from "@/lib/format";
-import { useFieldError } from "./Form";
+import { useEditedValue, useFieldError } from "./Form";
 
 interface Labelled {
   /** The API's name for it, by which its errors find it. */
@@ -9,13 +9,20 @@ interface Labelled {
   hint?: ReactNode;
 }
 
-function Field({ name, label, hint, children }: Labelled & { children: (attributes: object) => ReactNode }) {
+interface FieldProps extends Labelled {
+  /** By default, what the resource under edit has. */
+  initial?: string | number | null;
+}
+
+function Field({ name, label, hint, initial, children }: FieldProps & { children: (attributes: object) => ReactNode }) {
   const id = useId();
   const error = useFieldError(name);
+  const edited = useEditedValue(name);
+  const defaultValue = initial ?? edited;
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {children({ id, name, "aria-invalid": Boolean(error), "aria-describedby": `${id}-note` })}
+      {children({ id, name, defaultValue, "aria-invalid": Boolean(error), "aria-describedby": `${id}-note` })}
       <small id={`${id}-note`} className={error && "error"}>
         {error ? `${label} ${error}` : hint}
       </small>
@@ -23,25 +30,20 @@ function Field({ name, label, hint, children }: Labelled & { children: (attribut
   );
 }
 
-type Props<Tag extends "input" | "textarea" | "select"> = Labelled &
-  ComponentProps<Tag> & { initial?: string | number | null };
+type Props<Tag extends "input" | "textarea" | "select"> = FieldProps & ComponentProps<Tag>;
 
 export function Input({ name, label, hint, initial, ...input }: Props<"input">) {
   return (
-    <Field {...{ name, label, hint }}>
-      {(attributes) => (
-        <input autoComplete="off" spellCheck={false} defaultValue={initial ?? ""} {...attributes} {...input} />
-      )}
+    <Field {...{ name, label, hint, initial }}>
+      {(attributes) => <input autoComplete="off" spellCheck={false} {...attributes} {...input} />}
     </Field>
   );
 }
 
 export function CodeInput({ name, label, hint, initial, ...textarea }: Props<"textarea">) {
   return (
-    <Field {...{ name, label, hint }}>
-      {(attributes) => (
-        <textarea rows={3} spellCheck={false} defaultValue={initial ?? ""} {...attributes} {...textarea} />
-      )}
+    <Field {...{ name, label, hint, initial }}>
+      {(attributes) => <textarea rows={3} spellCheck={false} {...attributes} {...textarea} />}
     </Field>
   );
 }
@@ -49,7 +51,8 @@ export function CodeInput({ name, label, hint, initial, ...textarea }: Props<"te
 /** A word of the API's, or a resource. */
 export type Option = string | { id: string; name: string };
 
-const labelled = (option: Option) => (typeof option === "string" ? { id: option, name: inWords(option) } : option);
+export const labelled = (option: Option) =>
+  typeof option === "string" ? { id: option, name: inWords(option) } : option;
 
 export function Options({ options, none }: { options: readonly Option[]; none?: string }) {
   return (
@@ -74,9 +77,9 @@ export function Select({
   ...select
 }: Props<"select"> & ComponentProps<typeof Options>) {
   return (
-    <Field {...{ name, label, hint }}>
+    <Field {...{ name, label, hint, initial }}>
       {(attributes) => (
-        <select defaultValue={initial ?? undefined} {...attributes} {...select}>
+        <select {...attributes} {...select}>
           <Options options={options} none={none} />
         </select>
       )}
@@ -90,34 +93,6 @@ export function Checkbox({ label, ...input }: { label: string } & ComponentProps
       <input type="checkbox" {...input} />
       {label}
     </label>
-  );
-}
-
-/** For a list where null means all, now and later. Its master box is named `all_<name>`. */
-export function AllOrSome({
-  name,
-  label,
-  options,
-  initial,
-}: Labelled & { options: readonly Option[]; initial?: string[] | null }) {
-  const error = useFieldError(name);
-  return (
-    <fieldset className="field all-or-some">
-      <legend>{label}</legend>
-      <Checkbox name={`all_${name}`} label="All" defaultChecked={!initial} />
-      <div className="row">
-        {options.map(labelled).map((option) => (
-          <Checkbox
-            key={option.id}
-            name={name}
-            value={option.id}
-            label={option.name}
-            defaultChecked={initial?.includes(option.id)}
-          />
-        ))}
-      </div>
-      <small className="error">{error && `${label} ${error}`}</small>
-    </fieldset>
   );
 }
 

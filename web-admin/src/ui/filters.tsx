@@ -1,5 +1,8 @@
+import * as ToggleGroup from "@radix-ui/react-toggle-group";
 import { inWords } from "@/lib/format";
-import { type Option, Options } from "./fields";
+import { timeZone } from "@/lib/preferences";
+import { useStore } from "@/lib/store";
+import { labelled, type Option, Options } from "./fields";
 
 interface FilterProps {
   label: string;
@@ -27,19 +30,24 @@ export function TextFilter({ label, value = "", onChange }: FilterProps) {
 }
 
 export function SelectFilter({ label, value = "", onChange, options }: FilterProps & { options: readonly Option[] }) {
+  // A link can name what is deleted or not loaded yet. The list is filtered by it all the same.
+  const isListed = !value || options.some((option) => labelled(option).id === value);
   return (
     <select aria-label={label} value={value} onChange={(event) => onChange(event.target.value)}>
-      <Options options={options} none={`Any ${label.toLowerCase()}`} />
+      <Options
+        options={isListed ? options : [{ id: value, name: value }, ...options]}
+        none={`Any ${label.toLowerCase()}`}
+      />
     </select>
   );
 }
 
-/** Shows local time, and gives UTC, so that a shared URL means the same everywhere. */
+/** Shows the zone that the user chose, and gives UTC, so that a shared URL means the same everywhere. */
 export function TimeFilter({ label, value = "", onChange }: FilterProps) {
+  const isUtc = useStore(timeZone) === "UTC";
   const time = new Date(value);
-  const local = isNaN(time.getTime())
-    ? ""
-    : new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  const offsetMs = isUtc ? 0 : time.getTimezoneOffset() * 60_000;
+  const local = isNaN(time.getTime()) ? "" : new Date(time.getTime() - offsetMs).toISOString().slice(0, 16);
   return (
     <label className="time-filter">
       {label}
@@ -50,7 +58,7 @@ export function TimeFilter({ label, value = "", onChange }: FilterProps) {
         ref={(input) => {
           if (input && input !== document.activeElement) input.value = local;
         }}
-        onChange={({ target }) => onChange(target.value && new Date(target.value).toISOString())}
+        onChange={({ target }) => onChange(target.value && new Date(target.value + (isUtc ? "Z" : "")).toISOString())}
       />
     </label>
   );
@@ -65,12 +73,12 @@ interface SegmentsProps<T> {
 
 export function Segments<T extends string>({ label, options, value, onChange }: SegmentsProps<T>) {
   return (
-    <div className="segments" role="group" aria-label={label}>
+    <ToggleGroup.Root type="single" className="segments" aria-label={label} value={value}>
       {options.map((option) => (
-        <button key={option} aria-pressed={option === value} onClick={() => onChange(option)}>
+        <ToggleGroup.Item key={option} value={option} onClick={() => onChange(option)}>
           {inWords(option)}
-        </button>
+        </ToggleGroup.Item>
       ))}
-    </div>
+    </ToggleGroup.Root>
   );
 }

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 
 export const MARKUP = `<img src=x onerror="window.hijacked=true"><script>window.hijacked=true</script>`;
@@ -10,14 +10,21 @@ export type Receiver = Awaited<ReturnType<typeof startReceiver>>;
 /** Accepts at `/webhooks`. Anywhere else it answers 404, with markup. */
 export async function startReceiver() {
   const accepted: string[] = [];
+  const headers: IncomingHttpHeaders[] = [];
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     if (request.url !== "/webhooks") return response.writeHead(404, { "content-type": "text/html" }).end(MARKUP);
     accepted.push(body);
+    headers.push(request.headers);
     response.end("ok");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, accepted, stop: () => server.close() };
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    accepted,
+    headers,
+    stop: () => server.close(),
+  };
 }
 
 /** Gives the status of the answer. */

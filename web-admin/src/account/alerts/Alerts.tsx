@@ -1,11 +1,11 @@
-import { api, PAGED, withQuery } from "@/api/client";
+import { api, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { useFilters } from "@/lib/location";
 import { Badge } from "@/ui/Badge";
 import { Segments } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useRefresh } from "../access";
 import { DestinationLink, EndpointLink } from "../names";
 import { Channels } from "./Channels";
@@ -41,8 +41,8 @@ export function Alerts() {
               ) : (
                 "The account"
               ),
-            Raised: (alert) => <Time at={alert.raised_at} />,
-            Resolved: (alert) => <Time at={alert.resolved_at} />,
+            Raised: { time: (alert) => alert.raised_at },
+            Resolved: { time: (alert) => alert.resolved_at },
           }}
         />
       </Card>

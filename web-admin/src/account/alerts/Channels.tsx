@@ -1,15 +1,17 @@
 import { useState } from "react";
-import { api, byId, client, dataOf, PAGED } from "@/api/client";
+import { api, byId, client, dataOf } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { inWords } from "@/lib/format";
 import { ActionButton } from "@/ui/ActionButton";
+import { AllOrSome } from "@/ui/AllOrSome";
 import { reveal } from "@/ui/Copyable";
 import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
-import { AllOrSome, Input, Select } from "@/ui/fields";
+import { Input, Select } from "@/ui/fields";
 import { Card } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount, useRefresh } from "../access";
 
 type Channel = Schemas["Channel"];

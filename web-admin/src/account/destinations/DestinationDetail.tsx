@@ -1,16 +1,20 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link, useLocation } from "wouter";
-import { api, byId, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { api, byId, client, dataOf, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { type Destination, STATUSES } from "@/api/types";
 import { count, counted, inWords } from "@/lib/format";
+import { parseExactly } from "@/lib/json";
 import { useFilters } from "@/lib/location";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
 import { Copyable, reveal } from "@/ui/Copyable";
 import { Confirm, Done, FormDialog } from "@/ui/Dialog";
+import type { Entries } from "@/ui/Entries";
 import { SelectFilter } from "@/ui/filters";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty, Loaded, Notice } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
+import { PagedTable } from "@/ui/PagedTable";
 import { Time } from "@/ui/Time";
 import { useAccount, useRefresh } from "../access";
 import { Overlap } from "../endpoints/EndpointDetail";
@@ -21,8 +25,16 @@ import { readDestination } from "./settings";
 
 export function DestinationDetail({ id }: { id: string }) {
   const { may } = useAccount();
+  const query = useQuery({
+    queryKey: ["destination", id],
+    // Its filter may hold an id that is too long for a double.
+    queryFn: async () =>
+      parseExactly(await dataOf(client.GET("/v1/destinations/{id}", { ...byId(id), parseAs: "text" }))) as Destination,
+    structuralSharing: false,
+    ...useRefresh(),
+  });
   return (
-    <Loaded query={api.useQuery("get", "/v1/destinations/{id}", byId(id), useRefresh())}>
+    <Loaded query={query}>
       {(destination) => (
         <Page
           title={destination.name}
@@ -69,6 +81,7 @@ function Settings({ destination }: { destination: Destination }) {
             Endpoints: (
               <span className="row">
                 {destination.endpoint_ids?.map((id) => <EndpointLink key={id} id={id} />) ?? "All"}
+                {destination.endpoint_ids?.length === 0 && "None"}
               </span>
             ),
             "Event types": destination.event_types?.join(", ") ?? "All",
@@ -84,6 +97,7 @@ function Settings({ destination }: { destination: Destination }) {
             "Failing since": health.failing_since && <Time at={health.failing_since} />,
             Retries: destination.retry_schedule.join(", ") || "None",
             ...(destination.kind === "http" && sending),
+            "Backlog alert": destination.backlog_alert_after ? `After ${destination.backlog_alert_after}` : "Never",
             Signing: inWords(destination.signing),
             Authentication: destination.auth_type,
             Headers: destination.header_names.join(", ") || null,
@@ -98,6 +112,10 @@ function Actions({ destination }: { destination: Destination }) {
   const { id, name, kind, paused, health } = destination;
   const path = byId(id);
   const [, navigate] = useLocation();
+  function save(entries: Entries) {
+    const body = entries.changes((entries) => readDestination(entries, kind, destination.header_names));
+    return client.PATCH("/v1/destinations/{id}", { ...path, body });
+  }
   return (
     <>
       <Confirm
@@ -145,7 +163,8 @@ function Actions({ destination }: { destination: Destination }) {
         look="primary"
         title="Edit the destination"
         submitLabel="Save"
-        submit={(entries) => client.PATCH("/v1/destinations/{id}", { ...path, body: readDestination(entries, kind) })}
+        editing={destination}
+        submit={save}
       >
         <DestinationFields destination={destination} />
       </FormDialog>
@@ -179,8 +198,8 @@ function RecentDeliveries({ destination }: { destination: string }) {
           Status: (delivery) => <Badge state={delivery.status} />,
           "Last answer": (delivery) =>
             delivery.last_response_status ?? inWords(delivery.last_error ?? delivery.reason ?? ""),
-          Attempts: (delivery) => delivery.attempts,
-          Created: (delivery) => <Time at={delivery.created_at} />,
+          Attempts: { figure: (delivery) => delivery.attempts },
+          Created: { time: (delivery) => delivery.created_at },
         }}
       />
     </Card>

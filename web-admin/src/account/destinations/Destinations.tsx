@@ -1,21 +1,24 @@
-import { Link } from "wouter";
-import { api, client, dataOf, PAGED } from "@/api/client";
-import { count } from "@/lib/format";
+import { api, client, dataOf } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { Badge } from "@/ui/Badge";
+import { linkedName } from "@/ui/columns";
 import { reveal } from "@/ui/Copyable";
 import { FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount, useRefresh } from "../access";
 import { DestinationFields } from "./DestinationFields";
 import { readDestination } from "./settings";
 
 function create(entries: Entries) {
   const kind = entries.choice("kind", ["http", "pull"]);
-  return dataOf(client.POST("/v1/destinations", { body: { kind, ...readDestination(entries, kind) } }));
+  return dataOf(
+    client.POST("/v1/destinations", {
+      body: { kind, paused: entries.checked("paused"), ...readDestination(entries, kind) },
+    }),
+  );
 }
 
 export function Destinations() {
@@ -40,11 +43,11 @@ export function Destinations() {
           query={destinations}
           empty={<Empty title="No destinations yet">Until there is one, events are stored and sent nowhere.</Empty>}
           columns={{
-            Name: ({ id, name }) => <Link href={`/destinations/${id}`}>{name}</Link>,
+            Name: linkedName("/destinations"),
             Health: ({ health }) => <Badge state={health.state} />,
             URL: ({ kind, url }) => <code className="muted">{kind === "pull" ? "Pulled by the app" : url}</code>,
-            Backlog: ({ health }) => count(health.backlog),
-            "Oldest pending": ({ health }) => <Time at={health.oldest_pending_at} />,
+            Backlog: { figure: ({ health }) => health.backlog },
+            "Oldest pending": { time: ({ health }) => health.oldest_pending_at },
           }}
         />
       </Card>

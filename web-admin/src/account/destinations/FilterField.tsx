@@ -42,7 +42,8 @@ export function FilterField({ initial }: { initial?: Schemas["Filter"] | null })
         rows={verdicts ?? []}
         empty={null}
         columns={{
-          Event: ({ type, event_id }) => type ?? event_id,
+          Event: ({ type }) => type ?? "Untyped event",
+          Id: ({ event_id }) => <code className="muted clipped">{event_id}</code>,
           Result: ({ passes }) => <Badge state={passes ? "passes" : "left_out"} />,
         }}
       />

@@ -10,7 +10,7 @@ import { Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { useAccount } from "../access";
 import { useProviders } from "../names";
-import { EndpointFields, readEndpoint } from "./EndpointFields";
+import { EndpointFields, updateEndpoint } from "./EndpointFields";
 import { senderName, SetupSteps } from "./SetupSteps";
 
 export function EndpointDetail({ id }: { id: string }) {
@@ -46,6 +46,7 @@ export function EndpointDetail({ id }: { id: string }) {
                     Id: <Copyable name="id" text={id} />,
                     Provider: provider?.title,
                     "Secret set": <Time at={endpoint.secret_set_at} otherwise="No secret" />,
+                    ...verificationFacts(endpoint),
                     "Event types": endpoint.event_types?.join(", ") ?? "All",
                     "Allowed addresses": endpoint.allowed_addresses?.join(", ") ?? "Any",
                     "Dedup key": endpoint.dedup.key ? (
@@ -74,6 +75,9 @@ export function EndpointDetail({ id }: { id: string }) {
     </Loaded>
   );
 }
+
+const verificationFacts = ({ verification }: Endpoint) =>
+  Object.fromEntries(Object.entries(verification).map(([name, value]) => [inWords(name), <code>{value}</code>]));
 
 export function Overlap({ hint }: { hint: string }) {
   return <Input name="overlap" label="Overlap" initial="24h" hint={hint} required />;
@@ -134,9 +138,8 @@ function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provide
         look="primary"
         title="Edit the endpoint"
         submitLabel="Save"
-        submit={(entries) =>
-          client.PATCH("/v1/endpoints/{id}", { ...path, body: readEndpoint(entries, provider, endpoint) })
-        }
+        editing={endpoint}
+        submit={(entries) => updateEndpoint(entries, provider, endpoint)}
       >
         <EndpointFields provider={provider} endpoint={endpoint} />
       </FormDialog>

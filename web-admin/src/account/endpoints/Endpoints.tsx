@@ -1,10 +1,11 @@
-import { Link, useLocation } from "wouter";
-import { api, PAGED } from "@/api/client";
+import { useLocation } from "wouter";
+import { api } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { Badge } from "@/ui/Badge";
+import { linkedName } from "@/ui/columns";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount } from "../access";
 import { useProviders } from "../names";
 
@@ -30,13 +31,13 @@ export function Endpoints() {
           query={api.useInfiniteQuery("get", "/v1/endpoints", {}, PAGED)}
           empty={<Empty title="No endpoints yet">Make one for each provider that sends you webhooks.</Empty>}
           columns={{
-            Name: ({ id, name }) => <Link href={`/endpoints/${id}`}>{name}</Link>,
-            Provider: ({ provider }) => providerOf(provider)?.title,
+            Name: linkedName("/endpoints"),
+            Provider: { text: ({ provider }) => providerOf(provider)?.title ?? provider },
             Status: ({ provider, has_secret }) => (
               <Badge state={!has_secret && providerOf(provider)?.needs_secret ? "needs_secret" : "ready"} />
             ),
             "Event types": ({ event_types }) => event_types?.join(", ") ?? "All",
-            Created: (endpoint) => <Time at={endpoint.created_at} />,
+            Created: { time: (endpoint) => endpoint.created_at },
           }}
         />
       </Card>

@@ -1,4 +1,6 @@
-import { api, byId, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { useQuery } from "@tanstack/react-query";
+import { api, byId, client, dataOf, withQuery } from "@/api/client";
+import { allPages, PAGED } from "@/api/pages";
 import { bytes, capitalised, counted, inWords } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { Confirm, FormDialog } from "@/ui/Dialog";
@@ -7,8 +9,7 @@ import { Input, Select } from "@/ui/fields";
 import { SelectFilter } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { Empty, Notice } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount, useRefresh } from "../access";
 import { JobProgress } from "../jobs/progress";
 import { EndpointLink, useEndpoints } from "../names";
@@ -20,9 +21,19 @@ async function fixAndRetry(entries: Entries) {
   return dataOf(client.POST("/v1/rejections/retry", { body: { endpoint_id } }));
 }
 
+/** An endpoint keeps at most 10,000. */
+function RejectionCount({ endpoint_id }: { endpoint_id: string }) {
+  const { data } = useQuery({
+    queryKey: ["rejection-count", endpoint_id],
+    queryFn: async () => (await allPages((page) => client.GET("/v1/rejections", page), { endpoint_id })).length,
+    gcTime: 0,
+  });
+  return <strong role="status">{data === undefined ? "All of them" : counted(data, "request")}</strong>;
+}
+
 export function Rejections() {
   const { may } = useAccount();
-  const endpoints = useEndpoints().data?.data ?? [];
+  const endpoints = useEndpoints().data ?? [];
   const [{ endpoint_id }, change] = useFilters(["endpoint_id"]);
   const rejections = api.useInfiniteQuery("get", "/v1/rejections", withQuery({ endpoint_id }), {
     ...PAGED,
@@ -38,8 +49,7 @@ export function Rejections() {
           title="Delete this endpoint’s rejections?"
           submit={() => client.DELETE("/v1/rejections", withQuery({ endpoint_id }))}
         >
-          {rejections.hasNextPage && "More than "}
-          {counted(shown.length, "request")} will be gone, and can no longer be retried.
+          <RejectionCount endpoint_id={endpoint_id} /> will be gone, and can no longer be retried.
         </Confirm>
       )}
       {endpoints.length > 0 && (
@@ -96,8 +106,8 @@ export function Rejections() {
             ),
             Endpoint: (rejection) => <EndpointLink id={rejection.endpoint_id} />,
             From: (rejection) => rejection.address,
-            Size: (rejection) => bytes(rejection.body_bytes),
-            Received: (rejection) => <Time at={rejection.received_at} />,
+            Size: { figure: (rejection) => rejection.body_bytes, format: bytes },
+            Received: { time: (rejection) => rejection.received_at },
           }}
         />
       </Card>

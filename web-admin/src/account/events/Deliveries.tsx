@@ -1,9 +1,13 @@
-import { api, byId, client, withQuery } from "@/api/client";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { api, byId, client } from "@/api/client";
+import { allPages, PAGED } from "@/api/pages";
 import type { Attempt, Delivery, Schemas, WebhookEvent } from "@/api/types";
 import { count, inWords } from "@/lib/format";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge, toneOf } from "@/ui/Badge";
 import { Card } from "@/ui/Page";
+import { ShowOlder } from "@/ui/PagedTable";
 import { Empty, Loaded } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { useAccount, useRefresh } from "../access";
@@ -29,44 +33,44 @@ const WHY_NOT_ROUTED: Record<string, string> = {
   changed_since: "The destination’s settings did not take this event then. Today’s would.",
 };
 
+const SHOWN_AT_A_TIME = 25;
+
 const newestThenTroubled = (a: Delivery, b: Delivery) =>
   Date.parse(b.created_at) - Date.parse(a.created_at) ||
   Number(a.status === "delivered") - Number(b.status === "delivered");
 
 /** For each destination, what became of the event, or why it was not sent there. */
 export function Deliveries({ event }: { event: WebhookEvent }) {
-  const deliveries = api.useQuery(
-    "get",
-    "/v1/deliveries",
-    withQuery({ event_id: event.id, limit: 250 }),
-    useRefresh(2000),
-  );
+  const deliveries = useQuery({
+    queryKey: ["deliveries", event.id],
+    queryFn: () => allPages((page) => client.GET("/v1/deliveries", page), { event_id: event.id }),
+    ...useRefresh(2000),
+  });
   const routing = api.useQuery("get", "/v1/events/{id}/routing", byId(event.id));
-  const isSentTo = (destination: string) =>
-    deliveries.data?.data.some(({ destination_id }) => destination_id === destination);
+  const sentTo = new Set(deliveries.data?.map(({ destination_id }) => destination_id));
   return (
     <Card title="Deliveries">
       <Loaded query={deliveries}>
-        {({ data }) =>
-          data.toSorted(newestThenTroubled).map((delivery) => <Timeline key={delivery.id} delivery={delivery} />)
-        }
+        {(all) => (
+          <FirstFew of="deliveries">
+            {all.toSorted(newestThenTroubled).map((delivery) => (
+              <Timeline key={delivery.id} delivery={delivery} />
+            ))}
+          </FirstFew>
+        )}
       </Loaded>
       <Loaded query={routing}>
         {({ data }) =>
-          data.length === 0 && deliveries.data?.data.length === 0 ? (
+          data.length === 0 && deliveries.data?.length === 0 ? (
             <Empty title="The account has no destination">Add one, then replay this event.</Empty>
           ) : (
-            data
-              .filter(({ destination_id, reason }) => reason !== "matched" && !isSentTo(destination_id))
-              .map(({ destination_id, reason }) => (
-                <div key={destination_id} className="delivery">
-                  <div className="row">
-                    <DestinationLink id={destination_id} />
-                    <Badge state="not_sent" />
-                  </div>
-                  <p className="muted">{WHY_NOT_ROUTED[reason] ?? inWords(reason)}</p>
-                </div>
-              ))
+            <FirstFew of="that it was not sent to">
+              {data
+                .filter(({ destination_id, reason }) => reason !== "matched" && !sentTo.has(destination_id))
+                .map((routing) => (
+                  <NotSent key={routing.destination_id} {...routing} />
+                ))}
+            </FirstFew>
           )
         }
       </Loaded>
@@ -74,12 +78,43 @@ export function Deliveries({ event }: { event: WebhookEvent }) {
   );
 }
 
+/** An account may have hundreds of destinations, and each timeline costs a request. */
+function FirstFew({ of, children }: { of: string; children: ReactNode[] }) {
+  const [shown, setShown] = useState(SHOWN_AT_A_TIME);
+  return (
+    <>
+      {children.slice(0, shown)}
+      {children.length > shown && (
+        <div className="delivery">
+          <button onClick={() => setShown(shown + SHOWN_AT_A_TIME)}>
+            Show more of the {count(children.length)} {of}
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function NotSent({ destination_id, reason }: Schemas["Routing"]) {
+  return (
+    <div className="delivery">
+      <div className="row">
+        <DestinationLink id={destination_id} />
+        <Badge state="not_sent" />
+      </div>
+      <p className="muted">{WHY_NOT_ROUTED[reason] ?? inWords(reason)}</p>
+    </div>
+  );
+}
+
 function Timeline({ delivery }: { delivery: Delivery }) {
   const { id, status, reason } = delivery;
   const { may } = useAccount();
-  const destination = useDestinations().data?.data.find(({ id }) => id === delivery.destination_id);
-  const attempts = api.useQuery("get", "/v1/deliveries/{id}/attempts", byId(id), {
-    refetchInterval: ({ state }) => (state.data?.data[0]?.number ?? 0) < delivery.attempts && !state.error && 200,
+  const destination = useDestinations().data?.find(({ id }) => id === delivery.destination_id);
+  const attempts = api.useInfiniteQuery("get", "/v1/deliveries/{id}/attempts", byId(id), {
+    ...PAGED,
+    refetchInterval: ({ state }) =>
+      (state.data?.pages[0]?.data[0]?.number ?? 0) < delivery.attempts && !state.error && 200,
   });
   const state = destination?.health.state;
   return (
@@ -97,13 +132,23 @@ function Timeline({ delivery }: { delivery: Delivery }) {
         )}
       </div>
       <Loaded query={attempts}>
-        {({ data }) => (
+        {({ pages }) => (
           <ol className="timeline">
-            {data.toReversed().map((attempt) => (
-              <li key={attempt.number} className={succeeded(attempt) ? "good" : "bad"}>
-                <AttemptSummary attempt={attempt} />
+            {attempts.hasNextPage && (
+              <li className="plain">
+                <span>
+                  <ShowOlder query={attempts} />
+                </span>
               </li>
-            ))}
+            )}
+            {pages
+              .flatMap(({ data }) => data)
+              .toReversed()
+              .map((attempt) => (
+                <li key={attempt.number} className={succeeded(attempt) ? "good" : "bad"}>
+                  <AttemptSummary attempt={attempt} />
+                </li>
+              ))}
             {reason && <li className={toneOf(status)}>{WHY_ENDED[reason]}</li>}
             {status === "pending" && (
               <li className="warn">

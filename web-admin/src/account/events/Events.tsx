@@ -1,21 +1,22 @@
+import type { RowSelectionState } from "@tanstack/react-table";
 import { Pause, Play } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { api, client, dataOf, PAGED, withQuery } from "@/api/client";
+import { api, client, dataOf, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { type Selection, STATUSES } from "@/api/types";
 import { saveAs } from "@/lib/download";
-import { counted } from "@/lib/format";
+import { count, counted } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { useMe } from "@/people/me";
 import { ActionButton } from "@/ui/ActionButton";
 import { Segments, SelectFilter, TextFilter, TimeFilter } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount } from "../access";
 import { CancelDeliveries, Erase, Replay } from "../jobs/bulkActions";
-import { useEndpoints } from "../names";
+import { EndpointLink, useEndpoints } from "../names";
 import { DeliveryStatuses, useDeliveryStatuses } from "./DeliveryStatuses";
 
 const FILTERS = ["provider_event_id", "q", "type", "endpoint_id", "delivery_status", "since", "until"] as const;
@@ -23,34 +24,43 @@ const LIVE_MS = 2000;
 
 export function Events() {
   const { may } = useAccount();
-  const [filters, change] = useFilters(FILTERS);
+  const [filters, change, bind] = useFilters(FILTERS);
   const [wantsLive, setWantsLive] = useState(!useMe().operator);
+  const [ticked, setTicked] = useState<RowSelectionState>({});
   const select = {
     ...filters,
     delivery_status: STATUSES.find((status) => status === filters.delivery_status),
   } satisfies Selection;
   const isFiltered = Object.values(select).some(Boolean);
-  // A search in bodies is too costly to repeat, and a refresh would fetch each page that has been opened.
-  const canBeLive = (pages = 0) => !select.q && pages <= 1;
+  const tickedIn = (pages: { data: { id: string }[] }[] = []) =>
+    pages.flatMap(({ data }) => data.map(({ id }) => id)).filter((id) => ticked[id]);
+  // A search in bodies is too costly to repeat, a refresh would fetch each page that has been opened, and new rows
+  // would push ticked ones out of the list.
+  const canBeLive = (pages: { data: { id: string }[] }[] = []) =>
+    !select.q && pages.length <= 1 && tickedIn(pages).length === 0;
   const events = api.useInfiniteQuery("get", "/v1/events", withQuery(select), {
     ...PAGED,
     gcTime: 0,
     refetchOnWindowFocus: false,
-    refetchInterval: ({ state }) => wantsLive && canBeLive(state.data?.pages.length) && LIVE_MS,
+    refetchInterval: ({ state }) => wantsLive && canBeLive(state.data?.pages) && LIVE_MS,
   });
   const pages = events.data?.pages ?? [];
-  const statuses = useDeliveryStatuses(pages, wantsLive && canBeLive(pages.length) && LIVE_MS);
-  const endpoints = useEndpoints().data?.data ?? [];
-  const bind = (name: (typeof FILTERS)[number]) => ({
-    value: filters[name],
-    onChange: (value: string) => change({ [name]: value }),
-  });
+  const statuses = useDeliveryStatuses(pages, wantsLive && !select.q && pages.length <= 1 && LIVE_MS);
+  const endpoints = useEndpoints().data ?? [];
+  const event_ids = tickedIn(pages);
+  const hasTicked = event_ids.length > 0;
+  const target = hasTicked ? { event_ids } : select;
   const exportAll = async () =>
     saveAs("events.jsonl", await dataOf(client.GET("/v1/export", { ...withQuery(select), parseAs: "blob" })));
 
   const actions = (
     <>
-      {canBeLive(pages.length) && (
+      {hasTicked && (
+        <span className="muted" role="status">
+          {count(event_ids.length)} selected
+        </span>
+      )}
+      {canBeLive(pages) && (
         <button onClick={() => setWantsLive(!wantsLive)}>
           {wantsLive ? (
             <>
@@ -65,10 +75,10 @@ export function Events() {
           )}
         </button>
       )}
-      {may.readBodies && <ActionButton action={exportAll}>Export</ActionButton>}
-      {may.administer && isFiltered && <Erase select={select} />}
-      {may.configure && select.delivery_status === "pending" && <CancelDeliveries select={select} />}
-      {may.configure && <Replay select={select} />}
+      {may.readBodies && !hasTicked && <ActionButton action={exportAll}>Export</ActionButton>}
+      {may.administer && (isFiltered || hasTicked) && <Erase select={target} />}
+      {may.configure && select.delivery_status === "pending" && <CancelDeliveries select={target} />}
+      {may.configure && <Replay select={target} />}
     </>
   );
   return (
@@ -94,6 +104,7 @@ export function Events() {
       <Card>
         <PagedTable
           query={events}
+          selection={may.configure ? { state: ticked, onChange: setTicked } : undefined}
           empty={isFiltered ? <NoMatch /> : <Empty title="No events yet">They show here as they arrive.</Empty>}
           columns={{
             Type: ({ id, type, duplicates }) => (
@@ -104,8 +115,8 @@ export function Events() {
             ),
             Deliveries: (event) => <DeliveryStatuses statuses={statuses?.[event.id]} />,
             "Provider’s id": (event) => <code className="muted clipped">{event.provider_event_id}</code>,
-            Endpoint: (event) => endpoints.find(({ id }) => id === event.endpoint_id)?.name,
-            Received: (event) => <Time at={event.received_at} />,
+            Endpoint: (event) => <EndpointLink id={event.endpoint_id} />,
+            Received: { time: (event) => event.received_at },
           }}
         />
       </Card>

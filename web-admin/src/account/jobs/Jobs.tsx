@@ -1,12 +1,12 @@
 import { Link } from "wouter";
-import { api, byId, client, PAGED } from "@/api/client";
-import { count, inWords } from "@/lib/format";
+import { api, byId, client } from "@/api/client";
+import { PAGED } from "@/api/pages";
+import { inWords } from "@/lib/format";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount, useRefresh } from "../access";
 
 export function Jobs() {
@@ -29,10 +29,10 @@ export function Jobs() {
               </>
             ),
             Status: (job) => <Badge state={job.status} />,
-            Matched: (job) => count(job.matched),
-            Processed: (job) => count(job.processed),
-            Started: (job) => <Time at={job.created_at} />,
-            Finished: (job) => <Time at={job.finished_at} />,
+            Matched: { figure: (job) => job.matched },
+            Processed: { figure: (job) => job.processed },
+            Started: { time: (job) => job.created_at },
+            Finished: { time: (job) => job.finished_at },
             Actions:
               may.configure &&
               (({ id, status, kind }) =>

@@ -19,6 +19,11 @@ interface Props {
   children?: ReactNode;
 }
 
+function describe({ event_ids }: Selection) {
+  if (!event_ids) return "every event that the list’s filters match";
+  return event_ids.length === 1 ? "one event" : `the ${count(event_ids.length)} selected events`;
+}
+
 /** Counts with a dry run, asks, and then shows the real job's progress. */
 function BulkAction({ verb, title, select, warning, start, children }: Props) {
   async function countFirst(entries: Entries) {
@@ -37,10 +42,7 @@ function BulkAction({ verb, title, select, warning, start, children }: Props) {
       submit={countFirst}
       next={(counting) => <Agree verb={verb} warning={warning} {...counting} />}
     >
-      <p>
-        This applies to {select.event_ids ? "this event" : "every event that the list’s filters match"}. Nothing changes
-        until you have seen the count.
-      </p>
+      <p>This applies to {describe(select)}. Nothing changes until you have seen the count.</p>
       {children}
     </FormDialog>
   );
@@ -84,12 +86,9 @@ function Agree({
 
 function DestinationChoice() {
   return (
-    <Select
-      name="destination_id"
-      label="Destination"
-      none="All that apply"
-      options={useDestinations().data?.data ?? []}
-    />
+    <Loaded query={useDestinations()}>
+      {(options) => <Select name="destination_id" label="Destination" none="All that apply" options={options} />}
+    </Loaded>
   );
 }
 

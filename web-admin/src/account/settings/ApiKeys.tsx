@@ -1,5 +1,6 @@
-import { api, byId, client, dataOf, PAGED } from "@/api/client";
-import { ROLES, type Schemas } from "@/api/types";
+import { api, byId, client, dataOf } from "@/api/client";
+import { PAGED } from "@/api/pages";
+import { ROLES } from "@/api/types";
 import { inWords } from "@/lib/format";
 import { reveal } from "@/ui/Copyable";
 import { Confirm, FormDialog } from "@/ui/Dialog";
@@ -7,8 +8,7 @@ import type { Entries } from "@/ui/Entries";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount } from "../access";
 import { RoleField } from "./RoleField";
 
@@ -39,11 +39,11 @@ export function ApiKeys() {
           query={api.useInfiniteQuery("get", "/v1/api-keys", {}, PAGED)}
           empty={<Empty title="No API keys" />}
           columns={{
-            Name: (key) => key.name,
+            Name: { text: (key) => key.name },
             Key: (key) => <code>{key.prefix}…</code>,
-            Role: (key) => inWords(key.role),
-            "Last used": (key) => <Time at={key.last_used_at} otherwise="Never" />,
-            Expires: (key) => <Time at={key.expires_at} otherwise="Never" />,
+            Role: { text: (key) => inWords(key.role) },
+            "Last used": { time: (key) => key.last_used_at, otherwise: "Never" },
+            Expires: { time: (key) => key.expires_at, otherwise: "Never" },
             Actions:
               may.administer &&
               ((key) => (
@@ -51,10 +51,11 @@ export function ApiKeys() {
                   <FormDialog
                     opener="Edit"
                     title="Edit the key"
+                    editing={key}
                     submitLabel="Save"
                     submit={(entries) => client.PATCH("/v1/api-keys/{id}", { ...byId(key.id), body: readKey(entries) })}
                   >
-                    <KeyFields apiKey={key} />
+                    <KeyFields />
                   </FormDialog>
                   <Confirm
                     opener="Revoke"
@@ -72,18 +73,12 @@ export function ApiKeys() {
   );
 }
 
-function KeyFields({ apiKey }: { apiKey?: Schemas["ApiKey"] }) {
+function KeyFields() {
   return (
     <>
-      <Input name="name" label="Name" initial={apiKey?.name} required />
-      <RoleField initial={apiKey?.role} />
-      <Input
-        name="expires_at"
-        label="Expiry"
-        initial={apiKey?.expires_at}
-        placeholder="Never"
-        hint="A date as YYYY-MM-DD, in UTC."
-      />
+      <Input name="name" label="Name" required />
+      <RoleField />
+      <Input name="expires_at" label="Expiry" placeholder="Never" hint="A date as YYYY-MM-DD, in UTC." />
     </>
   );
 }

@@ -1,4 +1,5 @@
-import { api, PAGED, withQuery } from "@/api/client";
+import { api, withQuery } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { AUDIT_FILTERS, AuditEntries } from "@/reports/AuditEntries";
 import { useFilters } from "@/lib/location";
 

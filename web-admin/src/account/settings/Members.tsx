@@ -1,4 +1,5 @@
-import { api, byId, client, dataOf, PAGED } from "@/api/client";
+import { api, byId, client, dataOf } from "@/api/client";
+import { PAGED } from "@/api/pages";
 import { ROLES } from "@/api/types";
 import { inWords } from "@/lib/format";
 import { ActionButton } from "@/ui/ActionButton";
@@ -8,8 +9,7 @@ import { Confirm, FormDialog } from "@/ui/Dialog";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
-import { PagedTable } from "@/ui/Table";
-import { Time } from "@/ui/Time";
+import { PagedTable } from "@/ui/PagedTable";
 import { useAccount } from "../access";
 import { RoleField } from "./RoleField";
 
@@ -41,10 +41,10 @@ export function Members() {
           query={api.useInfiniteQuery("get", "/v1/members", {}, PAGED)}
           empty={<Empty title="No members yet" />}
           columns={{
-            Email: (member) => member.email,
-            Role: (member) => inWords(member.role),
+            Email: { text: (member) => member.email },
+            Role: { text: (member) => inWords(member.role) },
             "Two-step sign-in": (member) => <Badge state={member.totp ? "active" : "off"} />,
-            Joined: (member) => <Time at={member.created_at} />,
+            Joined: { time: (member) => member.created_at },
             Actions:
               may.administer &&
               (({ id, email, role }) => (
@@ -52,12 +52,13 @@ export function Members() {
                   <FormDialog
                     opener="Change role"
                     title={email}
+                    editing={{ role }}
                     submitLabel="Save"
                     submit={(entries) =>
                       client.PATCH("/v1/members/{id}", { ...byId(id), body: { role: entries.choice("role", ROLES) } })
                     }
                   >
-                    <RoleField initial={role} />
+                    <RoleField />
                   </FormDialog>
                   <Confirm
                     opener="Remove"
@@ -86,7 +87,7 @@ function Invitations() {
         columns={{
           Email: (invitation) => invitation.email,
           Role: (invitation) => inWords(invitation.role),
-          Expires: (invitation) => <Time at={invitation.expires_at} />,
+          Expires: { time: (invitation) => invitation.expires_at },
           Actions:
             may.administer &&
             (({ id }) => (

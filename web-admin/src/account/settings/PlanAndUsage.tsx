@@ -2,6 +2,7 @@ import { api, client, dataOf, withQuery } from "@/api/client";
 import { ApiError } from "@/api/error";
 import { saveAs } from "@/lib/download";
 import { basePath } from "@/lib/location";
+import { EventCount } from "@/reports/EventCount";
 import { PlanCard, QuotaCard, UsageByDay } from "@/reports/usage";
 import { ActionButton } from "@/ui/ActionButton";
 import { FormDialog } from "@/ui/Dialog";
@@ -51,8 +52,8 @@ export function PlanAndUsage() {
               submit={deleteAccount}
             >
               <p>
-                Its endpoints stop at once. After a grace period, all of its events from the last{" "}
-                {account.limits.event_retention} are purged, with its settings.
+                Its endpoints stop at once. After a grace period it is purged, with its settings and{" "}
+                <EventCount account={account.id} />.
               </p>
               <Input name="name" label="The account’s name" required />
             </FormDialog>

@@ -1,0 +1,7 @@
+import { Input } from "@/ui/fields";
+
+/** `others` says what becomes of the types that are not listed. */
+export function EventTypesField({ others }: { others: string }) {
+  const hint = `Such as invoice.*, charge.failed. Others are ${others}.`;
+  return <Input name="event_types" label="Event types" placeholder="All" hint={hint} />;
+}

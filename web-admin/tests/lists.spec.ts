@@ -1,0 +1,101 @@
+import { expect } from "@playwright/test";
+import { button, expectAccessible, field, goTo, openDialog, submit } from "./support/actions";
+import { test } from "./support/fixtures";
+import { fillPage, PAST_A_PAGE } from "./support/lists";
+
+test("menus and names reach endpoints and destinations past the longest page", async ({ page, account, joinAs }) => {
+  const oldest = await account.call("POST", "/v1/destinations", { name: "Ledger", kind: "pull" });
+  await fillPage((n) => account.call("POST", "/v1/endpoints", { name: `Source ${n}`, provider: "none" }));
+  await fillPage((n) => account.call("POST", "/v1/destinations", { name: `App ${n}`, kind: "pull" }));
+  await account.publish({ id: "evt_1", type: "invoice.paid" });
+  await joinAs("developer");
+
+  await goTo(page, "Events");
+  await expect(page.getByRole("row", { name: /invoice.paid/ })).toContainText("Payments");
+  await field(page, "Endpoint").selectOption({ label: "Payments" });
+  await expect(page).toHaveURL(new RegExp(account.endpoint.id));
+  await page.getByRole("link", { name: "invoice.paid" }).click();
+  await expect(button(page, `Show more of the ${PAST_A_PAGE} deliveries`)).toBeVisible();
+  const dialog = await openDialog(page, "Replay");
+  await field(dialog, "Destination").selectOption({ label: "Ledger" });
+  await button(dialog, "Count first").click();
+  await button(dialog, "Replay 1 event").click();
+  await button(dialog, "Done").click();
+  await expect(page.getByRole("region", { name: "Deliveries" }).getByRole("link").first()).toHaveText("Ledger");
+
+  await page.goto(`${account.url}/destinations/${oldest.id}`);
+  await (await openDialog(page, "Edit")).getByText("Which events").click();
+  await field(dialog, "All").uncheck();
+  for (const name of ["Payments", "Source 249"]) {
+    await field(dialog, "Find endpoints").fill(name);
+    await expect(field(dialog, "Source 0")).toBeHidden();
+    await field(dialog, name).check();
+  }
+  await button(dialog, "Save").click();
+  await expect(page.getByRole("region", { name: "Routing" }).getByRole("link")).toHaveText(["Payments", "Source 249"]);
+});
+
+test("menus and names reach plans and accounts past the longest page", async ({ page, relay, account, joinAs }) => {
+  const addPlan = (name: string) => relay.asOperator("POST", "/v1/admin/plans", { name, event_retention: "100d" });
+  // One of them is past the first page, whether the list is by name or by age.
+  await addPlan("zeppelin");
+  await fillPage((n) => addPlan(`plan-${n}`));
+  await fillPage((n) => relay.asOperator("POST", "/v1/admin/accounts", { name: `Tenant ${n}` }));
+  await joinAs("operator");
+
+  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
+  const dialog = await openDialog(page, "Change plan");
+  await expect(field(dialog, "Plan")).toHaveValue("business");
+  await field(dialog, "Plan").selectOption("zeppelin");
+  await button(dialog, "Save").click();
+  await expect(page.getByRole("heading", { name: "Plan: zeppelin" })).toBeVisible();
+  await page.getByRole("link", { name: "Its audit log" }).click();
+  await expect(page.getByRole("row", { name: /account\.updated/ })).toContainText("Test account");
+  await goTo(page, "Accounts");
+  await field(page, "Plan").selectOption("zeppelin");
+  await expect(page.getByRole("table").getByRole("link")).toHaveText(["Test account"]);
+});
+
+test("a whole list sorts, and ticked events are replayed alone", async ({ page, account, joinAs }) => {
+  for (const name of ["beta", "Alpha", "Gamma"]) await account.call("POST", "/v1/destinations", { name, kind: "pull" });
+  for (const type of ["first", "second", "third"]) await account.publish({ id: `evt_${type}`, type });
+  await joinAs("developer");
+  await goTo(page, "Destinations");
+  await button(page, "Name").press("Enter");
+  await expect(page.getByRole("table").getByRole("link")).toHaveText(["Alpha", "beta", "Gamma"]);
+  await expect(page.getByRole("columnheader", { name: "Name" })).toHaveAttribute("aria-sort", "ascending");
+
+  await goTo(page, "Events");
+  for (const name of [/first/, /third/]) await page.getByRole("row", { name }).getByRole("checkbox").check();
+  const dialog = await openDialog(page, "Replay");
+  await button(dialog, "Count first").click();
+  await expect(button(dialog, "Replay 2 events")).toBeVisible();
+});
+
+test("a dialog keeps the focus and what was typed, and gives the focus back", async ({ page, joinAs }) => {
+  await joinAs("admin");
+  await goTo(page, "API keys");
+  await button(page, "New key").press("Enter");
+  const dialog = page.getByRole("dialog", { name: "New API key" });
+  await expect(field(dialog, "Name")).toBeFocused();
+  await page.keyboard.type("Deploys");
+  await page.mouse.click(5, 5);
+  await expect(field(dialog, "Name")).toHaveValue("Deploys");
+  await button(dialog, "Create").press("Tab");
+  await expect(button(dialog, "Close")).toBeFocused();
+  await expectAccessible(page);
+  await page.keyboard.press("Escape");
+  await expect(button(page, "New key")).toBeFocused();
+});
+
+test("a list that fails to load says so, and loads when asked again", async ({ page, joinAs, expectedRefusals }) => {
+  await joinAs("viewer");
+  expectedRefusals.push(502);
+  await page.route("**/v1/jobs*", (route) => route.fulfill({ status: 502 }));
+  await goTo(page, "Jobs");
+  await expect(page.getByRole("status", { name: "Loading" })).toBeVisible();
+  await expect(page.getByRole("alert")).toContainText("The server answered 502");
+  await page.unrouteAll();
+  await submit(page, {}, "Try again");
+  await expect(page.getByText("No jobs yet")).toBeVisible();
+});
