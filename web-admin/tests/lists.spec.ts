@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, expectAccessible, field, goTo, openDialog, submit } from "./support/actions";
+import { button, expectAccessible, field, goTo, openDialog } from "./support/actions";
 import { test } from "./support/fixtures";
 import { fillPage, PAST_A_PAGE } from "./support/lists";
 
@@ -49,8 +49,11 @@ test("menus and names reach plans and accounts past the longest page", async ({ 
   await field(dialog, "Plan").selectOption("zeppelin");
   await button(dialog, "Save").click();
   await expect(page.getByRole("heading", { name: "Plan: zeppelin" })).toBeVisible();
+  const visits = () => relay.asOperator("GET", `/v1/admin/audit-log?action=account.viewed&account_id=${account.id}`);
+  const visitsBefore = await visits();
   await page.getByRole("link", { name: "Its audit log" }).click();
   await expect(page.getByRole("row", { name: /account\.updated/ })).toContainText("Test account");
+  expect(await visits()).toEqual(visitsBefore);
   await goTo(page, "Accounts");
   await field(page, "Plan").selectOption("zeppelin");
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Test account"]);
@@ -88,14 +91,19 @@ test("a dialog keeps the focus and what was typed, and gives the focus back", as
   await expect(button(page, "New key")).toBeFocused();
 });
 
-test("a list that fails to load says so, and loads when asked again", async ({ page, joinAs, expectedRefusals }) => {
+test("a list says that it failed, loads when asked again, and waits out a rate limit", async ({
+  page,
+  joinAs,
+  expectedRefusals,
+}) => {
   await joinAs("viewer");
-  expectedRefusals.push(502);
-  await page.route("**/v1/jobs*", (route) => route.fulfill({ status: 502 }));
-  await goTo(page, "Jobs");
+  expectedRefusals.push(502, 429);
+  await page.route("**/v1/audit-log*", (route) => route.fulfill({ status: 502 }));
+  await goTo(page, "Audit log");
   await expect(page.getByRole("status", { name: "Loading" })).toBeVisible();
   await expect(page.getByRole("alert")).toContainText("The server answered 502");
   await page.unrouteAll();
-  await submit(page, {}, "Try again");
-  await expect(page.getByText("No jobs yet")).toBeVisible();
+  await page.route("**/v1/audit-log*", (route) => route.fulfill({ status: 429 }), { times: 1 });
+  await button(page, "Try again").click();
+  await expect(button(page, "member.added")).toBeVisible();
 });

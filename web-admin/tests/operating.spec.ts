@@ -140,6 +140,27 @@ test("the event list is live until it is paused", async ({ page, account, joinAs
   expect(requests).not.toContain("/v1/events");
 });
 
+test("a second provider needs no new destination, and its event is found by our id", async ({
+  page,
+  account,
+  joinAs,
+}) => {
+  await account.call("POST", "/v1/destinations", { name: "Ledger", kind: "pull" });
+  await joinAs("developer");
+  await page.goto(`${account.url}/connect?provider=none`);
+  await button(page, "Create endpoint").click();
+  const url = await page.getByText(/\/in\//).innerText();
+  await button(page, "Continue").click();
+  await expect(page.getByText("already feeds 1 destination")).toBeVisible();
+  await button(page, "Skip").click();
+  const { event_id } = await (await fetch(url, { method: "POST", body: "hello" })).json();
+  await expect(page.getByRole("region", { name: "Deliveries" })).toContainText("Ledger");
+
+  await page.goto(`${account.url}/events?provider_event_id=${event_id}`);
+  await page.getByRole("link", { name: "Open the event" }).click();
+  await expect(page.getByRole("region", { name: "Body" })).toContainText("hello");
+});
+
 test("a chart is read by keyboard", async ({ page, joinAs }) => {
   await joinAs("viewer");
   const chart = page.getByRole("region", { name: "Requests" });

@@ -66,7 +66,11 @@ test("deleting an account and lifting a hold say how many events go", async ({ p
   await expect(await openDialog(page, "Delete")).toContainText("purged, with 2 events.");
 });
 
-test("a compressed form is shown as fields, and other bytes as a download", async ({ page, account, joinAs }) => {
+test("a form is shown as fields, a crowded body as plain text, and other bytes as a download", async ({
+  page,
+  account,
+  joinAs,
+}) => {
   const { url } = await account.call("POST", "/v1/endpoints", { name: "Anything", provider: "none" });
   async function open(request: RequestInit) {
     const { event_id } = await (await fetch(url, { method: "POST", ...request })).json();
@@ -78,6 +82,11 @@ test("a compressed form is shown as fields, and other bytes as a download", asyn
     body: gzipSync("text=caf%C3%A9+au+lait"),
   });
   await expect(page.getByRole("cell", { name: "café au lait" })).toBeVisible();
+  await open({ headers: { "content-type": "application/x-www-form-urlencoded" }, body: "a=1&".repeat(30_000) });
+  await expect(page.locator("pre")).toContainText("a=1&a=1&");
+  await open({ body: JSON.stringify(Array(60_000).fill(1)) });
+  await expect(page.locator("pre")).toContainText("[ 1, 1,");
+  await expect(page.locator("pre > span")).toHaveCount(0);
   await open({ body: Uint8Array.of(0xff, 0xfe) });
   await expect(page.getByText("This body is not text")).toBeVisible();
 });

@@ -11,7 +11,11 @@ const LARGEST_DIALOGS: Record<string, string> = { Endpoints: "Edit", Destination
 async function inspect(page: Page, name: string) {
   const keep = (look: string) =>
     process.env.SCREENSHOTS &&
-    page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png`, caret: "initial", fullPage: !name.includes("dialog") });
+    page.screenshot({
+      path: `${process.env.SCREENSHOTS}/${name}-${look}.png`,
+      caret: "initial",
+      fullPage: !name.includes("dialog"),
+    });
   await expect(page.locator("h1")).toBeVisible();
   await expect(page.locator(".loading, .chart:empty")).toHaveCount(0);
   await expectAccessible(page);

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { api, byId, client, dataOf, withQuery } from "@/api/client";
 import type { Endpoint, Provider } from "@/api/types";
+import { counted } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { ShownOnce } from "@/ui/Copyable";
 import type { Entries } from "@/ui/Entries";
@@ -13,7 +14,7 @@ import { useRefresh } from "./access";
 import { createEndpoint, EndpointFields } from "./endpoints/EndpointFields";
 import { senderName, SetupSteps } from "./endpoints/SetupSteps";
 import { Deliveries } from "./events/Deliveries";
-import { useProviders } from "./names";
+import { useDestinations, useProviders } from "./names";
 
 const STEPS = ["Pick a provider", "Connect it", "Add a destination", "Watch it arrive"];
 const WATCH_EVERY_MS = 1500;
@@ -62,6 +63,7 @@ export function FirstRun() {
       return (
         <AddDestination
           endpoint={endpoint}
+          onSkip={() => advance({ destination: "none" })}
           onDone={({ id, secret }) => {
             setSigningSecret(secret);
             advance({ destination: id });
@@ -165,11 +167,14 @@ function Connect({
 
 function AddDestination({
   endpoint,
+  onSkip,
   onDone,
 }: {
   endpoint: string;
+  onSkip: () => void;
   onDone: (made: { id: string; secret: string }) => void;
 }) {
+  const served = useDestinations().data?.filter(({ endpoint_ids }) => !endpoint_ids) ?? [];
   const create = (entries: Entries) =>
     dataOf(
       client.POST("/v1/destinations", {
@@ -177,7 +182,10 @@ function AddDestination({
       }),
     );
   return (
-    <Card title="Where should its events go?">
+    <Card title="Where should its events go?" actions={<button onClick={onSkip}>Skip</button>}>
+      {served.length > 0 && (
+        <Notice>This endpoint already feeds {counted(served.length, "destination")} set to all endpoints.</Notice>
+      )}
       <div className="padded">
         <Form submitLabel="Add destination" submit={create} onDone={onDone}>
           <Input name="name" label="Name" initial="My app" required />

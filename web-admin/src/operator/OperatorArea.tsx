@@ -1,6 +1,6 @@
 import { Building2, Layers, LayoutDashboard, ScrollText, Users as UsersIcon } from "lucide-react";
 import { Link, Redirect, Route, Switch } from "wouter";
-import { api, byId, withQuery } from "@/api/client";
+import { api, withQuery } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import { useFilters } from "@/lib/location";
 import { AUDIT_FILTERS, AuditEntries } from "@/reports/AuditEntries";
@@ -50,13 +50,17 @@ function AuditLog() {
   );
 }
 
-/** By id, since an installation can have more accounts than are worth loading. A purged one has only its id. */
+/**
+ * By id, since an installation can have more accounts than are worth loading. It asks the list, because reading one
+ * account would add to its audit log. A purged account has only its id.
+ */
 function AccountLink({ id }: { id: string }) {
-  const { data, isError } = api.useQuery("get", "/v1/admin/accounts/{id}", byId(id), { staleTime: 60_000 });
-  if (!data) return isError && <code className="muted clipped">{id}</code>;
+  const { data, isPending } = api.useQuery("get", "/v1/admin/accounts", withQuery({ q: id }), { staleTime: 60_000 });
+  const account = data?.data.find((account) => account.id === id);
+  if (!account) return !isPending && <code className="muted clipped">{id}</code>;
   return (
     <Link href={`/accounts/${id}`} className="quiet clipped">
-      {data.name}
+      {account.name}
     </Link>
   );
 }

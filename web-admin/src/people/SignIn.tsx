@@ -38,9 +38,10 @@ export function SignIn() {
           />
         )}
       </Form>
-      <div className="row other-ways">
+      <div className="row spread">
         <FormDialog
           opener="Forgot your password?"
+          look="link"
           title="Reset your password"
           submitLabel="Send a link"
           submit={(entries) => client.POST("/v1/password-resets", { body: { email: entries.text("email") } })}
@@ -54,6 +55,7 @@ export function SignIn() {
         </FormDialog>
         <FormDialog
           opener="Sign up"
+          look="link"
           title="Create an account"
           submitLabel="Sign up"
           next={revealLink}

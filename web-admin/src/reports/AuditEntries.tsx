@@ -4,11 +4,10 @@ import { inWords } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { Badge } from "@/ui/Badge";
 import { Dialog } from "@/ui/Dialog";
-import { TextFilter, TimeFilter } from "@/ui/filters";
+import { TextFilter, TimeRange } from "@/ui/filters";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { type PagedQuery, PagedTable } from "@/ui/PagedTable";
-import { Time } from "@/ui/Time";
 
 type Entry = Schemas["AuditEntry"];
 
@@ -29,15 +28,18 @@ export function AuditEntries({ query, account }: Props) {
         <TextFilter label="Target" {...bind("target")} />
         <TextFilter label="Actor’s id" {...bind("actor_id")} />
         {account && <TextFilter label="Account’s id" {...bind("account_id")} />}
-        <TimeFilter label="From" {...bind("since")} />
-        <TimeFilter label="To" {...bind("until")} />
+        <TimeRange bind={bind} />
       </div>
       <Card>
         <PagedTable
           query={query}
           empty={<Empty title="No entries" />}
           columns={{
-            Action: (entry) => entry.action,
+            Action: (entry) => (
+              <Dialog opener={entry.action} look="link" title={entry.action}>
+                <Details entry={entry} />
+              </Dialog>
+            ),
             Actor: ({ actor }) => (
               <>
                 {actor.name ?? inWords(actor.kind)} {actor.kind === "operator" && <Badge state="operator" />}
@@ -50,11 +52,6 @@ export function AuditEntries({ query, account }: Props) {
               </code>
             ),
             When: { time: (entry) => entry.at },
-            Actions: (entry) => (
-              <Dialog opener="Details" title={entry.action}>
-                <Details entry={entry} />
-              </Dialog>
-            ),
           }}
         />
       </Card>

@@ -8,7 +8,7 @@ const CloseDialog = createContext<(() => void) | undefined>(undefined);
 interface DialogProps {
   /** What its button says. */
   opener: string;
-  look?: "primary" | "destructive";
+  look?: "primary" | "destructive" | "link";
   title: string;
   children?: ReactNode;
 }

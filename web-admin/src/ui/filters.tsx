@@ -43,14 +43,14 @@ export function SelectFilter({ label, value = "", onChange, options }: FilterPro
 }
 
 /** Shows the zone that the user chose, and gives UTC, so that a shared URL means the same everywhere. */
-export function TimeFilter({ label, value = "", onChange }: FilterProps) {
+function TimeFilter({ label, value = "", onChange }: FilterProps) {
   const isUtc = useStore(timeZone) === "UTC";
   const time = new Date(value);
   const offsetMs = isUtc ? 0 : time.getTimezoneOffset() * 60_000;
   const local = isNaN(time.getTime()) ? "" : new Date(time.getTime() - offsetMs).toISOString().slice(0, 16);
   return (
     <label className="time-filter">
-      {label}
+      <span>{label}</span>
       <input
         type="datetime-local"
         max="9999-12-31T23:59"
@@ -61,6 +61,15 @@ export function TimeFilter({ label, value = "", onChange }: FilterProps) {
         onChange={({ target }) => onChange(target.value && new Date(target.value + (isUtc ? "Z" : "")).toISOString())}
       />
     </label>
+  );
+}
+
+export function TimeRange({ bind }: { bind: (name: "since" | "until") => Omit<FilterProps, "label"> }) {
+  return (
+    <div className="row">
+      <TimeFilter label="From" {...bind("since")} />
+      <TimeFilter label="To" {...bind("until")} />
+    </div>
   );
 }
 

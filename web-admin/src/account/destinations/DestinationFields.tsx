@@ -52,7 +52,7 @@ export function DestinationFields({ destination }: Props) {
       </Section>
       <Section title="Ordering">
         <Checkbox name="ordered" label="Deliver one at a time, in order" defaultChecked={!!destination?.ordering} />
-        <div className="pair">
+        <div className="pair if-ticked">
           <Input name="ordering.key" label="Key" placeholder="/data/object/id" hint={HINTS.key} />
           <Input name="ordering.version" label="Version" placeholder="/created" hint={HINTS.version} />
         </div>
@@ -99,7 +99,7 @@ function Pacing({ destination }: Props) {
         label="Hold deliveries back while the receiver is down"
         defaultChecked={hasBreaker}
       />
-      <div className="pair">
+      <div className="pair if-ticked">
         <Input name="breaker.failures" label="Failed events that mean down" placeholder="10" inputMode="numeric" />
         <Input name="breaker.after" label="Failing for at least" placeholder="30s" />
       </div>

@@ -55,7 +55,7 @@ export function EndpointFields({ provider, endpoint }: { provider: Provider; end
           name="allowed_addresses"
           label="Allowed addresses"
           placeholder="Any"
-          hint="Or CIDR ranges, with commas."
+          hint="Addresses or ranges, with commas."
         />
         <Input name="silence_alert_after" label="Alert when silent for" placeholder="Never" hint="Such as 12h." />
         {!mustBeConfigured && verification}

@@ -36,7 +36,8 @@ export function VerificationFields({ provider, isNew }: { provider: Provider; is
         if (Array.isArray(about)) return <Select key={setting} {...field} none="Not set" options={about} />;
         // An input would drop its line breaks.
         if (setting === "signed_content") return <CodeInput key={setting} {...field} rows={1} hint={about} />;
-        return <Input key={setting} {...field} hint={about} />;
+        const placeholder = (setting === "tolerance" && provider.tolerance) || undefined;
+        return <Input key={setting} {...field} hint={about} placeholder={placeholder} />;
       })}
     </div>
   );

@@ -9,9 +9,12 @@ import { Segments } from "@/ui/filters";
 import { Card } from "@/ui/Page";
 import { Empty, Loaded, Notice } from "@/ui/states";
 import { Table } from "@/ui/Table";
-import { isJson, layOutJson, type Preview, PREVIEW_BYTES, readPreview } from "./preview";
+import { isJson, layOutJson, type Preview, PREVIEW_BYTES, readPreview, type Token } from "./preview";
 
 const VIEWS = ["formatted", "raw"] as const;
+/** Each is an element, and a body of 128 KiB can have enough of them to freeze the tab. */
+const MOST_COLOURED_TOKENS = 10_000;
+const MOST_FORM_FIELDS = 500;
 
 export function Body({ event }: { event: WebhookEvent }) {
   const [view, setView] = useState<(typeof VIEWS)[number]>("formatted");
@@ -32,7 +35,7 @@ export function Body({ event }: { event: WebhookEvent }) {
     if (text === "") return <Empty title="The body is empty" />;
     const isFormatted = view === "formatted" && !isCut;
     if (isFormatted && isJson(text)) return <Json text={text} />;
-    if (isFormatted && isForm) return <FormFields text={text} />;
+    if (isFormatted && isForm && new URLSearchParams(text).size <= MOST_FORM_FIELDS) return <FormFields text={text} />;
     return (
       <>
         {isCut && <Notice>This is the first {bytes(PREVIEW_BYTES)}. Download the body for the rest.</Notice>}
@@ -59,17 +62,18 @@ export function Body({ event }: { event: WebhookEvent }) {
 }
 
 function Json({ text }: { text: string }) {
+  const tokens = layOutJson(text);
+  const colour = ({ text, kind }: Token, index: number) =>
+    kind ? (
+      <span key={index} className={`json-${kind}`}>
+        {text}
+      </span>
+    ) : (
+      text
+    );
   return (
     <pre className="padded" tabIndex={0}>
-      {layOutJson(text).map(({ text, kind }, index) =>
-        kind ? (
-          <span key={index} className={`json-${kind}`}>
-            {text}
-          </span>
-        ) : (
-          text
-        ),
-      )}
+      {tokens.length > MOST_COLOURED_TOKENS ? tokens.map(({ text }) => text).join("") : tokens.map(colour)}
     </pre>
   );
 }

@@ -10,7 +10,7 @@ import { count, counted } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { useMe } from "@/people/me";
 import { ActionButton } from "@/ui/ActionButton";
-import { Segments, SelectFilter, TextFilter, TimeFilter } from "@/ui/filters";
+import { Segments, SelectFilter, TextFilter, TimeRange } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
@@ -21,6 +21,8 @@ import { DeliveryStatuses, useDeliveryStatuses } from "./DeliveryStatuses";
 
 const FILTERS = ["provider_event_id", "q", "type", "endpoint_id", "delivery_status", "since", "until"] as const;
 const LIVE_MS = 2000;
+/** What a receiver has in its log, as the `webhook-id`. */
+const OWN_ID = /^msg_[0-9a-f]{32}$/;
 
 export function Events() {
   const { may } = useAccount();
@@ -96,16 +98,19 @@ export function Events() {
           value={select.delivery_status ?? "all"}
           onChange={(status) => change({ delivery_status: status === "all" ? "" : status })}
         />
-        <div className="row">
-          <TimeFilter label="From" {...bind("since")} />
-          <TimeFilter label="To" {...bind("until")} />
-        </div>
+        <TimeRange bind={bind} />
       </div>
       <Card>
         <PagedTable
           query={events}
           selection={may.configure ? { state: ticked, onChange: setTicked } : undefined}
-          empty={isFiltered ? <NoMatch /> : <Empty title="No events yet">They show here as they arrive.</Empty>}
+          empty={
+            isFiltered ? (
+              <NoMatch id={select.provider_event_id} />
+            ) : (
+              <Empty title="No events yet">They show here as they arrive.</Empty>
+            )
+          }
           columns={{
             Type: ({ id, type, duplicates }) => (
               <>
@@ -124,8 +129,14 @@ export function Events() {
   );
 }
 
-function NoMatch() {
+function NoMatch({ id = "" }: { id?: string }) {
   const retention = useAccount().account.limits.event_retention;
+  if (OWN_ID.test(id))
+    return (
+      <Empty title="That is Hookstead’s id, not a provider’s">
+        <Link href={`/events/${id}`}>Open the event</Link>
+      </Empty>
+    );
   return (
     <Empty title="No event matches">
       If the provider sent it, it may have been <Link href="/rejections">rejected</Link>, be of a type that its endpoint
