@@ -1,4 +1,3 @@
-import { lazy, Suspense } from "react";
 import { Redirect, Route, Router, Switch } from "wouter";
 import { AccountArea } from "./account/AccountArea";
 import { api } from "./api/client";
@@ -6,15 +5,13 @@ import { QueryScope } from "./api/QueryScope";
 import { signedIn } from "./api/session";
 import { basePath } from "./lib/location";
 import { useStore } from "./lib/store";
+import { OperatorArea } from "./operator/OperatorArea";
 import { LinkPage } from "./people/LinkPage";
 import { MeContext } from "./people/me";
+import { Profile } from "./people/Profile";
 import { SignIn } from "./people/SignIn";
-import { Loaded, Loading } from "./ui/states";
+import { Loaded } from "./ui/states";
 import { Toast } from "./ui/Toast";
-
-// Most visits need neither.
-const OperatorArea = lazy(async () => ({ default: (await import("./operator/OperatorArea")).OperatorArea }));
-const Profile = lazy(async () => ({ default: (await import("./people/Profile")).Profile }));
 
 export function App() {
   const isSignedIn = useStore(signedIn);
@@ -43,20 +40,18 @@ function Areas() {
         const home = me.operator ? "/operator" : account ? `/accounts/${account.id}` : "/profile";
         return (
           <MeContext value={me}>
-            <Suspense fallback={<Loading />}>
-              <Switch>
-                <Route path="/accounts/:id" nest>
-                  {({ id }) => (
-                    <QueryScope key={id}>
-                      <AccountArea />
-                    </QueryScope>
-                  )}
-                </Route>
-                {me.operator && <Route path="/operator" nest component={OperatorArea} />}
-                <Route path="/profile" component={Profile} />
-                <Redirect to={home} replace />
-              </Switch>
-            </Suspense>
+            <Switch>
+              <Route path="/accounts/:id" nest>
+                {({ id }) => (
+                  <QueryScope key={id}>
+                    <AccountArea />
+                  </QueryScope>
+                )}
+              </Route>
+              {me.operator && <Route path="/operator" nest component={OperatorArea} />}
+              <Route path="/profile" component={Profile} />
+              <Redirect to={home} replace />
+            </Switch>
           </MeContext>
         );
       }}

@@ -85,7 +85,7 @@ test("a form is shown as fields, a crowded body as plain text, and other bytes a
   await open({ headers: { "content-type": "application/x-www-form-urlencoded" }, body: "a=1&".repeat(30_000) });
   await expect(page.locator("pre")).toContainText("a=1&a=1&");
   await open({ body: JSON.stringify(Array(60_000).fill(1)) });
-  await expect(page.locator("pre")).toContainText("[ 1, 1,");
+  await expect(page.locator("pre")).toContainText("[1,1,");
   await expect(page.locator("pre > span")).toHaveCount(0);
   await open({ body: Uint8Array.of(0xff, 0xfe) });
   await expect(page.getByText("This body is not text")).toBeVisible();

@@ -17,7 +17,7 @@ async function inspect(page: Page, name: string) {
       fullPage: !name.includes("dialog"),
     });
   await expect(page.locator("h1")).toBeVisible();
-  await expect(page.locator(".loading, .chart:empty")).toHaveCount(0);
+  await expect(page.locator(".loading")).toHaveCount(0);
   await expectAccessible(page);
   await keep("light");
   await page.emulateMedia({ colorScheme: "dark" });

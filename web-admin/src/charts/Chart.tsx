@@ -1,10 +1,8 @@
-import { lazy, Suspense } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { useFilters } from "@/lib/location";
 import { Segments } from "@/ui/filters";
 import { Card } from "@/ui/Page";
-
-// Only a view with a chart loads the chart library.
-const Plot = lazy(() => import("./Plot"));
+import { Loaded } from "@/ui/states";
 
 const PERIODS = ["hour", "day", "week", "month"] as const;
 
@@ -20,6 +18,8 @@ export interface ChartProps {
 }
 
 export function Chart(props: ChartProps) {
+  // Only a view with a chart loads the chart library. `lazy` would hold the chart back for 300 ms, however fast it came.
+  const library = useQuery({ queryKey: ["plot"], queryFn: () => import("./Plot"), staleTime: "static" });
   const legend = props.series.map(({ name, color }) => (
     <span key={name} className="legend">
       <i style={{ background: color }} />
@@ -29,9 +29,7 @@ export function Chart(props: ChartProps) {
   return (
     <Card title={props.title} actions={legend}>
       <div className="chart">
-        <Suspense>
-          <Plot {...props} />
-        </Suspense>
+        <Loaded query={library}>{({ Plot }) => <Plot {...props} />}</Loaded>
       </div>
     </Card>
   );

@@ -24,7 +24,7 @@ const DAY = { month: "short", day: "numeric" } as const;
 const CLOCK = { hour: "2-digit", minute: "2-digit" } as const;
 const STEP_BY_KEY: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-export default function Plot({ title, steps, series, period, lines }: ChartProps) {
+export function Plot({ title, steps, series, period, lines }: ChartProps) {
   const tick = useTimeFormat(period === "hour" || period === "day" ? CLOCK : DAY);
   const moment = useTimeFormat({ ...DAY, ...CLOCK });
   const paint = usePalette();

@@ -1,10 +1,10 @@
 import { Notice } from "@/ui/states";
 
-/** Mostly a part of the console that could not be fetched, because an upgrade has replaced it. */
+/** Without it, a fault in drawing a view would leave a blank page. */
 export function Crashed() {
   return (
     <Notice tone="bad" action={<button onClick={() => location.reload()}>Reload</button>}>
-      This view could not be shown. If Hookstead was upgraded, reloading mends it.
+      This view could not be shown. If Hookstead was upgraded, reloading may mend it.
     </Notice>
   );
 }

@@ -12,8 +12,9 @@ import { Table } from "@/ui/Table";
 import { isJson, layOutJson, type Preview, PREVIEW_BYTES, readPreview, type Token } from "./preview";
 
 const VIEWS = ["formatted", "raw"] as const;
-/** Each is an element, and a body of 128 KiB can have enough of them to freeze the tab. */
-const MOST_COLOURED_TOKENS = 10_000;
+// Even 128 KiB can make enough lines or elements to freeze the tab.
+const MOST_LAID_OUT_TOKENS = 20_000;
+const MOST_COLOURED_TOKENS = 4000;
 const MOST_FORM_FIELDS = 500;
 
 export function Body({ event }: { event: WebhookEvent }) {
@@ -63,6 +64,7 @@ export function Body({ event }: { event: WebhookEvent }) {
 
 function Json({ text }: { text: string }) {
   const tokens = layOutJson(text);
+  const plain = tokens.length > MOST_LAID_OUT_TOKENS ? text : tokens.map(({ text }) => text).join("");
   const colour = ({ text, kind }: Token, index: number) =>
     kind ? (
       <span key={index} className={`json-${kind}`}>
@@ -73,7 +75,7 @@ function Json({ text }: { text: string }) {
     );
   return (
     <pre className="padded" tabIndex={0}>
-      {tokens.length > MOST_COLOURED_TOKENS ? tokens.map(({ text }) => text).join("") : tokens.map(colour)}
+      {tokens.length > MOST_COLOURED_TOKENS ? plain : tokens.map(colour)}
     </pre>
   );
 }
