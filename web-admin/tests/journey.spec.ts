@@ -32,6 +32,20 @@ test("an operator makes an account, whose owner connects Stripe and replays a fa
     return url;
   });
 
+  await test.step("the owner turns retries off, so that the first failure is final", async () => {
+    const watching = page.url();
+    await goTo(page, "Destinations");
+    await page.getByRole("link", { name: "My app" }).click();
+    const dialog = await openDialog(page, "Edit");
+    await dialog.getByText("Retries and limits").click();
+    await field(dialog, "Never retry").check();
+    await expectAccessible(page);
+    await button(dialog, "Save").click();
+    await expect(dialog).toBeHidden();
+    await page.goto(watching);
+    await expect(page.getByText("Waiting for the first event")).toBeVisible();
+  });
+
   const body = `{"id":"evt_first","type":"invoice.paid","amount":12345678901234567890}`;
   await test.step("the first event arrives and fails", async () => {
     expect(await sendAsStripe(endpointUrl, SECRET, body)).toBe(200);
@@ -39,11 +53,6 @@ test("an operator makes an account, whose owner connects Stripe and replays a fa
     await goTo(page, "Overview");
     await expect(page.getByText("Accepted1", { exact: true })).toBeVisible();
     await page.getByRole("link", { name: "My app" }).click();
-    const dialog = await openDialog(page, "Edit");
-    await dialog.getByText("Retries and limits").click();
-    await field(dialog, "Never retry").check();
-    await expectAccessible(page);
-    await button(dialog, "Save").click();
     await expect(page.getByRole("row", { name: /msg_/ })).toContainText("Failed");
   });
 
