@@ -9,9 +9,13 @@ import { Segments } from "@/ui/filters";
 import { Card } from "@/ui/Page";
 import { Empty, Loaded, Notice } from "@/ui/states";
 import { Table } from "@/ui/Table";
-import { isJson, layOutJson, type Preview, PREVIEW_BYTES, readPreview } from "./preview";
+import { isJson, layOutJson, type Preview, PREVIEW_BYTES, readPreview, type Token } from "./preview";
 
 const VIEWS = ["formatted", "raw"] as const;
+// Even 128 KiB can make enough lines or elements to freeze the tab.
+const MOST_LAID_OUT_TOKENS = 20_000;
+const MOST_COLOURED_TOKENS = 4000;
+const MOST_FORM_FIELDS = 500;
 
 export function Body({ event }: { event: WebhookEvent }) {
   const [view, setView] = useState<(typeof VIEWS)[number]>("formatted");
@@ -32,7 +36,7 @@ export function Body({ event }: { event: WebhookEvent }) {
     if (text === "") return <Empty title="The body is empty" />;
     const isFormatted = view === "formatted" && !isCut;
     if (isFormatted && isJson(text)) return <Json text={text} />;
-    if (isFormatted && isForm) return <FormFields text={text} />;
+    if (isFormatted && isForm && new URLSearchParams(text).size <= MOST_FORM_FIELDS) return <FormFields text={text} />;
     return (
       <>
         {isCut && <Notice>This is the first {bytes(PREVIEW_BYTES)}. Download the body for the rest.</Notice>}
@@ -59,17 +63,19 @@ export function Body({ event }: { event: WebhookEvent }) {
 }
 
 function Json({ text }: { text: string }) {
+  const tokens = layOutJson(text);
+  const plain = tokens.length > MOST_LAID_OUT_TOKENS ? text : tokens.map(({ text }) => text).join("");
+  const colour = ({ text, kind }: Token, index: number) =>
+    kind ? (
+      <span key={index} className={`json-${kind}`}>
+        {text}
+      </span>
+    ) : (
+      text
+    );
   return (
     <pre className="padded" tabIndex={0}>
-      {layOutJson(text).map(({ text, kind }, index) =>
-        kind ? (
-          <span key={index} className={`json-${kind}`}>
-            {text}
-          </span>
-        ) : (
-          text
-        ),
-      )}
+      {tokens.length > MOST_COLOURED_TOKENS ? plain : tokens.map(colour)}
     </pre>
   );
 }
