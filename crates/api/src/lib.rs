@@ -56,7 +56,6 @@ pub struct Api {
     tokens: Tokens,
     hasher: Hasher,
     rates: RateLimiter,
-    pull_rates: RateLimiter,
     outbound_slots: FairShare,
     /// The pool's. One account gets at most about a third, however long its statements wait.
     connections: FairShare,
@@ -70,7 +69,6 @@ impl Api {
             tokens: Tokens::new(&parts.secret),
             hasher: Hasher::default(),
             rates: RateLimiter::default(),
-            pull_rates: RateLimiter::default(),
             outbound_slots: FairShare::new(MOST_OUTBOUND_AT_ONCE),
             connections: FairShare::new(Database::POOL_SIZE as usize - 1),
             heavy_slots: FairShare::new(MOST_HEAVY_AT_ONCE),

@@ -15,7 +15,7 @@ use crate::{patience::Patience, reply::Denial};
 pub(crate) const LARGE_BYTES: usize = 256 << 10;
 
 const MEMORY_FOR_SMALL: usize = 96 << 20;
-const MEMORY_FOR_LARGE: usize = 192 << 20;
+const MEMORY_FOR_LARGE: usize = 128 << 20;
 
 /// A body has this long, and a second more for each `SLOWEST_BYTES_A_SECOND` of it that has arrived.
 const GRACE: Duration = Duration::from_secs(10);

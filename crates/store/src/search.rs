@@ -11,6 +11,7 @@ use std::{
 use bytes::Bytes;
 use domain::{Headers, Invalid, as_text, text};
 use flate2::read::MultiGzDecoder;
+use icu_normalizer::ComposingNormalizerBorrowed;
 use percent_encoding::percent_decode;
 
 const TIME_FOR_A_STRETCH: Duration = Duration::from_millis(250);
@@ -69,13 +70,16 @@ impl SearchText {
     }
 
     fn is_in(&self, bytes: &[u8]) -> bool {
-        let lower = if self.0.is_ascii() {
-            bytes.to_ascii_lowercase()
-        } else {
-            String::from_utf8_lossy(bytes).to_lowercase().into()
-        };
+        let is_plain = bytes.is_ascii() || self.0.bytes().all(|byte| byte.is_ascii_graphic());
+        let lower = if is_plain { bytes.to_ascii_lowercase() } else { fold(&String::from_utf8_lossy(bytes)).into() };
         memchr::memmem::find(&lower, self.0.as_bytes()).is_some()
     }
+}
+
+/// Makes text that reads the same the same bytes.
+fn fold(text: &str) -> String {
+    let lower = text.to_lowercase().replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ");
+    ComposingNormalizerBorrowed::new_nfc().normalize(&lower).into_owned()
 }
 
 fn without_form_encoding(bytes: &[u8]) -> Option<Vec<u8>> {
@@ -114,9 +118,7 @@ impl FromStr for SearchText {
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
         let typed = Some(text::trim(typed)).filter(|typed| (1..=MOST_BYTES).contains(&typed.len()));
-        typed
-            .map(|typed| Self(typed.to_lowercase()))
-            .ok_or_else(|| Invalid(format!("must have 1 to {MOST_BYTES} bytes")))
+        typed.map(|typed| Self(fold(typed))).ok_or_else(|| Invalid(format!("must have 1 to {MOST_BYTES} bytes")))
     }
 }
 
@@ -151,6 +153,17 @@ mod tests {
         let bodies = vec![(Headers::default(), Bytes::from(zipped)); 100_000];
         let findings = "needle".parse::<SearchText>().unwrap().look_in_each(bodies).await.unwrap();
         assert!((1..100_000).contains(&findings.len()));
+    }
+
+    #[test]
+    fn spaces_and_accents_match_however_either_side_typed_them() {
+        let spellings = ["Café 12", "cafe\u{301}\u{a0}12", "CAFÉ\u{202f}12"];
+        for (text, body) in spellings.iter().flat_map(|text| spellings.map(|body| (text, body))) {
+            let text: SearchText = text.parse().unwrap();
+            assert_eq!(text.look_in(&Headers::default(), body.as_bytes()), Finding::Found, "{body}");
+        }
+        let text: SearchText = "order\u{a0}12".parse().unwrap();
+        assert_eq!(text.look_in(&Headers::default(), b"Order 12"), Finding::Found);
     }
 
     #[test]

@@ -22,6 +22,7 @@ use Needs::*;
 const CASES: &[(&str, Needs, &str)] = &[
     ("get /healthz", Nothing, ""),
     ("get /readyz", Nothing, ""),
+    ("get /metrics", Operator, ""),
     ("post /v1/sessions", Nothing, ""),
     ("post /v1/sessions/refresh", Nothing, ""),
     ("post /v1/links/inspect", Nothing, ""),

@@ -30,6 +30,12 @@ async fn nodes_start_together_relay_replay_and_sweep_behind_pgbouncer() {
     .await;
     assert_eq!(load.lost_nothing(&nodes[0]).await, 0);
 
+    let folder = tempfile::tempdir().unwrap();
+    let backup =
+        Launch::command(&["backup", folder.path().join("file").to_str().unwrap(), "--database-url", &pooler.url()]);
+    let (succeeded, output) = backup.env("HOOKSTEAD_MASTER_KEY", MASTER_KEY).finish().await;
+    assert!(succeeded, "{output}");
+
     // The pooler hands out its connections in turn, so this meets each of them.
     let session =
         "SELECT concat_ws(' ', current_setting('enable_seqscan'), (SELECT count(*) FROM pg_listening_channels()))";
