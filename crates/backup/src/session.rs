@@ -4,11 +4,10 @@ use serde::de::DeserializeOwned;
 use sqlx::{AssertSqlSafe, PgConnection, Row};
 
 /// For the current transaction. It takes as long as the data needs, whatever limits the server or the role sets,
-/// and fails where a row policy would hide rows. Citus is kept to one connection, and so one snapshot, on each worker.
+/// and fails where a row policy would hide rows.
 pub(crate) const SETTINGS: &str = "
     SELECT set_config(name, '0', true) FROM pg_settings
     WHERE name IN ('statement_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout', 'tcp_user_timeout');
-    SELECT set_config(name, 'sequential', true) FROM pg_settings WHERE name = 'citus.multi_shard_modify_mode';
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
     SET LOCAL lock_timeout = '1min';
     SET LOCAL row_security = off;
