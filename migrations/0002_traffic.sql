@@ -324,6 +324,7 @@ CREATE TABLE usage_deltas (
     deliveries bigint NOT NULL DEFAULT 0,
     attempts   bigint NOT NULL DEFAULT 0,
     bytes      bigint NOT NULL DEFAULT 0,
+    at         timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (account_id, id)
 ) WITH (vacuum_truncate = false);
 
@@ -338,6 +339,28 @@ CREATE TABLE usage (
     attempts   bigint NOT NULL,
     bytes      bigint NOT NULL,
     PRIMARY KEY (account_id, day)
+);
+
+-- The deltas, summed twice: by minute for the last hour's chart, and by hour for the longer ones.
+CREATE TABLE traffic (
+    account_id uuid NOT NULL,
+    grain      text NOT NULL CONSTRAINT traffic_knows_its_grain CHECK (grain IN ('minute', 'hour')),
+    at         timestamptz NOT NULL,
+    events     bigint NOT NULL,
+    duplicates bigint NOT NULL,
+    rejections bigint NOT NULL,
+    deliveries bigint NOT NULL,
+    PRIMARY KEY (account_id, grain, at)
+);
+
+-- Each running node reports here. Nothing but the overview depends on it.
+CREATE TABLE nodes (
+    id         uuid PRIMARY KEY,
+    address    text NOT NULL,
+    roles      text[] NOT NULL,
+    version    text NOT NULL,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    seen_at    timestamptz NOT NULL DEFAULT now()
 );
 
 -- ANALYZE runs often on tables that turn over, and sorts a sample of every column. So it gets a small sample, and only of

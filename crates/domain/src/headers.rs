@@ -4,6 +4,25 @@
 pub struct Headers(Vec<u8>);
 
 impl Headers {
+    /// Whether HTTP or the relay gives this header a meaning, which no setting may replace. The name is in lower case.
+    pub fn is_reserved(name: &str) -> bool {
+        const RESERVED: [&str; 12] = [
+            "connection",
+            "content-encoding",
+            "content-length",
+            "expect",
+            "host",
+            "idempotency-key",
+            "keep-alive",
+            "te",
+            "trailer",
+            "transfer-encoding",
+            "upgrade",
+            "webhook-id",
+        ];
+        RESERVED.contains(&name) || name.starts_with("hookstead-") || name.starts_with("proxy-")
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
         self.0.split(|&byte| byte == b'\n').filter_map(|line| {
             let (name, value) = line.split_at(line.iter().position(|&byte| byte == b':')?);

@@ -6,6 +6,8 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // Or the copies of large bodies that were freed in the last seconds would still count against the process.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let command = hookstead::Command::parse();
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(hookstead::threads_for_each_side())

@@ -1,18 +1,16 @@
 //! Which database a command uses, and under which master key.
 
-use std::{env, path::PathBuf, time::Duration};
+use std::{env, path::PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use database::{DataDir, Database, Embedded, MasterKeys, Sealer, Socket};
 use domain::text;
 use nix::unistd::Uid;
 use sqlx::postgres::PgConnectOptions;
-use tokio::time::timeout;
 
 use crate::location::Location;
 
 pub(crate) const MASTER_KEY: &str = "HOOKSTEAD_MASTER_KEY";
-const CLOSE_LIMIT: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[group(id = "storage")]
@@ -124,8 +122,6 @@ impl Storage {
     pub(crate) async fn using<T>(mut self, work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>) -> anyhow::Result<T> {
         let result = work(&self).await;
         if let Some(embedded) = self.embedded.take() {
-            // Or a connection on its way back to the pool would be cut, and log a warning.
-            let _ = timeout(CLOSE_LIMIT, self.database.pool().close()).await;
             embedded.stop().await;
         }
         result

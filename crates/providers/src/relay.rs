@@ -75,20 +75,5 @@ fn is_harmless(name: &str) -> bool {
 
 /// Whether HTTP or Hookstead gives this header a meaning, which a signature written into it would destroy.
 pub(crate) fn is_reserved(name: &str) -> bool {
-    const RESERVED: &[&str] = &[
-        "connection",
-        "content-encoding",
-        "content-length",
-        "content-type",
-        "expect",
-        "host",
-        "idempotency-key",
-        "keep-alive",
-        "te",
-        "trailer",
-        "transfer-encoding",
-        "upgrade",
-        "webhook-id",
-    ];
-    RESERVED.contains(&name) || name.starts_with("hookstead-") || name.starts_with("proxy-")
+    name == "content-type" || domain::Headers::is_reserved(name)
 }

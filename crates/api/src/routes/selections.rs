@@ -95,7 +95,7 @@ pub(super) async fn check<const ROLE: u8>(
 /// The audit log gets the job, and so never the text that was searched for.
 async fn start<const ROLE: u8>(
     tenant: &Tenant<ROLE>,
-    action: &'static str,
+    [real, dry]: [&'static str; 2],
     task: &impl Task,
     (selection, destination): (&Selection, Option<DestinationId>),
 ) -> Reply {
@@ -105,7 +105,7 @@ async fn start<const ROLE: u8>(
         destinations::get(&mut change, tenant.installation(), tenant.scope, destination).await?;
     }
     let job = jobs::start(&mut change, tenant, task).await?;
-    change.accepted(Act::new(action, job.id).after(&job), &job).await
+    change.accepted(Act::new(if task.is_dry_run() { dry } else { real }, job.id).after(&job), &job).await
 }
 
 /// Replay events
@@ -116,7 +116,7 @@ async fn start<const ROLE: u8>(
 async fn replay(tenant: Developer, Body(new): Body<NewReplay>) -> Reply {
     let task =
         Replay { select: new.select, destination_id: new.destination_id, new_id: new.new_id, dry_run: new.dry_run };
-    start(&tenant, "replay.started", &task, (&task.select, task.destination_id)).await
+    start(&tenant, ["replay.started", "replay.previewed"], &task, (&task.select, task.destination_id)).await
 }
 
 /// Cancel the pending deliveries of events
@@ -124,7 +124,7 @@ async fn replay(tenant: Developer, Body(new): Body<NewReplay>) -> Reply {
 #[post("/v1/cancellations")]
 async fn cancel(tenant: Developer, Body(new): Body<NewCancellation>) -> Reply {
     let task = Cancellation { select: new.select, destination_id: new.destination_id, dry_run: new.dry_run };
-    start(&tenant, "cancellation.started", &task, (&task.select, task.destination_id)).await
+    start(&tenant, ["cancellation.started", "cancellation.previewed"], &task, (&task.select, task.destination_id)).await
 }
 
 /// Erase events
@@ -141,5 +141,5 @@ async fn erase(tenant: Admin, Body(NewErasure { select, dry_run }): Body<NewEras
         return Err(held());
     }
     let task = Erasure { select, dry_run };
-    start(&tenant, "erasure.started", &task, (&task.select, None)).await
+    start(&tenant, ["erasure.started", "erasure.previewed"], &task, (&task.select, None)).await
 }

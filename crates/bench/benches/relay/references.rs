@@ -77,8 +77,8 @@ impl PlainSql {
         let report = String::from_utf8(output.stdout)?;
         let rate = report.split_once("tps = ").filter(|_| output.status.success());
         let rate = rate.with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())?.1;
-        // Or the vacuum that this leaves to be done would fall in somebody else's slice.
-        self.server.sql("VACUUM ANALYZE").await?;
+        // Or the vacuum and the writing that this leaves to be done would fall in somebody else's slice.
+        self.server.sql("TRUNCATE events, dedup_keys, queue, deliveries, attempts; CHECKPOINT").await?;
         Ok(rate.split(' ').next().unwrap_or_default().parse::<f64>()? * EVENTS_PER_TRANSACTION)
     }
 }

@@ -12,6 +12,8 @@ const OUR_CRATES: [&str; 9] =
 pub(super) fn start(level: Level, format: LogFormat) {
     let is_terminal = io::stderr().is_terminal();
     let filter = Targets::new().with_default(level.min(Level::WARN)).with_targets(OUR_CRATES.map(|name| (name, level)));
+    // It warns of each connection that died on its way back to the pool, which whoever used it has reported.
+    let filter = filter.with_target("sqlx_core::pool", Level::ERROR);
     let output = fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
     let log = tracing_subscriber::registry().with(filter);
     match (format, is_terminal) {

@@ -48,3 +48,23 @@ async fn what_was_allowed_when_it_was_saved_is_judged_again_as_it_connects() {
     assert_eq!(deliveries.iter().filter(|delivery| delivery["last_error"] == "blocked_address").count(), 12);
     assert_eq!((app.connections(), proxy.connections()), (0, 0));
 }
+
+#[tokio::test]
+async fn a_name_whose_answer_changes_after_it_was_saved_is_refused() {
+    let (db, app, hosts) = (Db::create().await, Receiver::accepting().await, tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&hosts, "127.0.0.2 app.test\n").unwrap();
+    let launch = Launch::guarded_on(&db.url).flags(&["--allow-network", "127.0.0.2"]);
+    let launch = launch.env("LD_PRELOAD", "libnss_wrapper.so").env("NSS_WRAPPER_HOSTS", hosts.path().to_str().unwrap());
+    let node = launch.start().await;
+    let account = node.account().await;
+    account.destination_with(&format!("http://app.test:{}/", app.port), json!({"retry_schedule": []})).await;
+    let endpoint = account.endpoint().await;
+    let error_of_next =
+        async || account.delivery_becomes(&endpoint.publish().await, "failed").await["last_error"].clone();
+    assert_eq!(error_of_next().await, "connection_refused");
+
+    // The file is read again only when its time differs, in whole seconds.
+    std::fs::write(&hosts, "127.0.0.1 app.test\n").unwrap();
+    hosts.as_file().set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1)).unwrap();
+    assert_eq!((error_of_next().await, app.connections()), (json!("blocked_address"), 0));
+}

@@ -195,10 +195,11 @@ async fn hanging_receivers_deep_backlogs_and_huge_bodies_hold_up_no_other_accoun
 #[tokio::test]
 async fn retries_and_replays_do_not_push_out_first_attempts() {
     let relay = Pair::start().await;
-    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    let (account, app) = (relay.account().await, Receiver::answering(&[500]).await);
     let endpoint = account.endpoint().await;
     endpoint.publish().await;
-    let destination = account.destination_with(&app.url, json!({"max_concurrency": 1, "paused": true})).await;
+    let settings = json!({"max_concurrency": 1, "paused": true, "breaker": null, "retry_schedule": ["1ms", "1ms"]});
+    let destination = account.destination_with(&app.url, settings).await;
     deepen(&relay.db, &destination.id, 2000, "retry").await;
     deepen(&relay.db, &destination.id, 2000, "replay").await;
     endpoint.publish_many(5).await;

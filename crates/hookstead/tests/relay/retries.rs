@@ -97,6 +97,13 @@ async fn retry_after_lengthens_a_wait_or_is_ignored() {
         );
         assert_eq!(app.count(), 1);
     }
+
+    let (account, app) =
+        (relay.account().await, Receiver::behaving(|_, _| Answer::With(500, "Retry-After: 3".into())).await);
+    account.destination_with(&app.url, json!({"retry_schedule": ["1ms"]})).await;
+    account.endpoint().await.publish().await;
+    let requests = app.gets(2).await;
+    assert!((requests[1].at - requests[0].at).as_secs() >= 3);
 }
 
 #[tokio::test]

@@ -10,24 +10,6 @@ use utoipa::ToSchema;
 
 const MOST_HEADERS: usize = 32;
 
-/// These frame the request or describe its body, or are the relay's own.
-const RESERVED: [&str; 13] = [
-    "connection",
-    "content-encoding",
-    "content-length",
-    "expect",
-    "host",
-    "idempotency-key",
-    "keep-alive",
-    "te",
-    "trailer",
-    "transfer-encoding",
-    "upgrade",
-    "proxy-authorization",
-    "proxy-connection",
-];
-const RESERVED_PREFIXES: [&str; 2] = ["hookstead-", "webhook-"];
-
 /// By their names in lower case.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(try_from = "BTreeMap<String, HeaderSecret>")]
@@ -46,17 +28,14 @@ impl TryFrom<BTreeMap<String, HeaderSecret>> for CustomHeaders {
         if typed.len() > MOST_HEADERS {
             return Err(Invalid(format!("must have at most {MOST_HEADERS} headers")));
         }
-        let check = |(name, value): (String, _)| match HeaderName::try_from(text::trim(&name))
-            .map(|name| name.to_string())
-        {
-            Ok(name)
-                if RESERVED.contains(&&*name) || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) =>
-            {
-                Err(Invalid(format!("must not set {name}, which the relay sets itself")))
-            }
-            Ok(name) if name.len() <= 128 => Ok((name, value)),
-            _ => Err(Invalid::new("must have names such as X-Api-Key")),
-        };
+        let check =
+            |(name, value): (String, _)| match HeaderName::try_from(text::trim(&name)).map(|name| name.to_string()) {
+                Ok(name) if domain::Headers::is_reserved(&name) || name.starts_with("webhook-") => {
+                    Err(Invalid(format!("must not set {name}, which the relay sets itself")))
+                }
+                Ok(name) if name.len() <= 128 => Ok((name, value)),
+                _ => Err(Invalid::new("must have names such as X-Api-Key")),
+            };
         typed.into_iter().map(check).collect::<Result<_, _>>().map(Self)
     }
 }

@@ -149,7 +149,7 @@ impl Record {
         let cases = [
             (
                 self.provider.needs_secret() && self.secrets.signing.is_none(),
-                "It has no secret yet, so requests get 503. Set one with PATCH.",
+                "It has no secret yet, so requests get 503. Edit it to add the one that the provider shows.",
             ),
             (!self.provider.needs_secret(), "Nothing is verified: whoever knows the URL can post events."),
             (
