@@ -46,6 +46,7 @@ export function Users() {
             Email: (user) => (
               <>
                 {user.email} {user.operator && <Badge state="operator" />}
+                {!user.email_proven && <Badge state="unproven" />}
               </>
             ),
             "Two-step sign-in": (user) => <Badge state={user.totp ? "active" : "off"} />,
