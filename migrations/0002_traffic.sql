@@ -363,6 +363,13 @@ CREATE TABLE nodes (
     seen_at    timestamptz NOT NULL DEFAULT now()
 );
 
+-- History leaves as fast as it comes, and its room is used again only after a vacuum. The default budget, which all of
+-- autovacuum's workers share, clears about half of what two cores can store.
+ALTER TABLE events SET (autovacuum_vacuum_cost_limit = 10000, toast.autovacuum_vacuum_cost_limit = 10000);
+ALTER TABLE dedup_keys SET (autovacuum_vacuum_cost_limit = 10000);
+ALTER TABLE deliveries SET (autovacuum_vacuum_cost_limit = 10000);
+ALTER TABLE attempts SET (autovacuum_vacuum_cost_limit = 10000);
+
 -- ANALYZE runs often on tables that turn over, and sorts a sample of every column. So it gets a small sample, and only of
 -- the columns that an index has. That also keeps copies of bodies and replies out of the statistics.
 DO $$
