@@ -49,7 +49,11 @@ test("menus and names reach plans and accounts past the longest page", async ({ 
   await field(dialog, "Plan").selectOption("zeppelin");
   await button(dialog, "Save").click();
   await expect(page.getByRole("heading", { name: "Plan: zeppelin" })).toBeVisible();
-  const visits = () => relay.asOperator("GET", `/v1/admin/audit-log?action=account.viewed&account_id=${account.id}`);
+  // Reading an account's log is a visit too. Showing the account's name in it must not be one more.
+  const visits = async () => {
+    const log = await relay.asOperator("GET", `/v1/admin/audit-log?action=account.viewed&account_id=${account.id}`);
+    return log.data.filter((entry) => entry.target !== "/v1/admin/audit-log");
+  };
   const visitsBefore = await visits();
   await page.getByRole("link", { name: "Its audit log" }).click();
   await expect(page.getByRole("row", { name: /account\.updated/ })).toContainText("Test account");
