@@ -4,6 +4,22 @@
 -- Some indexes have a predicate that is always true. It keeps the planner from using them for a lookup by id,
 -- which it would do when it last saw the table empty, and then read all of an account's rows for each lookup.
 
+-- Once the tables are spread, a statement goes to one machine if each of its scans names the same account, and only then
+-- may it lock rows or use a `ctid`. This names the account of a batch that has but one, and is true for any other batch.
+CREATE FUNCTION on_shard(account_id uuid, sole_account uuid) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    AS 'SELECT sole_account IS NULL OR account_id = sole_account';
+
+-- A row for each account, which lies where its traffic does. A statement that looks something up in many accounts starts
+-- here, so that each machine can do the lookups for its own.
+CREATE TABLE anchors (account_id uuid PRIMARY KEY);
+
+CREATE FUNCTION anchor_account() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO anchors VALUES (NEW.id) ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER anchor_account AFTER INSERT ON accounts FOR EACH ROW EXECUTE FUNCTION anchor_account();
+
 CREATE TABLE events (
     account_id        uuid NOT NULL,
     id                uuid NOT NULL,
@@ -109,15 +125,17 @@ CREATE INDEX queue_by_order ON queue (account_id, destination_id, order_key, seq
 
 -- However an ordered row leaves the queue, the next with its key must become due. A row is parked only under a lock
 -- on the one ahead of it, and this runs after the delete with a snapshot of its own, so it misses none.
+-- The table is named at run time, because a shard of it has a name of its own.
 CREATE FUNCTION unpark_next() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     head record;
 BEGIN
-    SELECT id, due_at INTO head FROM queue
-    WHERE account_id = OLD.account_id AND destination_id = OLD.destination_id AND order_key = OLD.order_key
-    ORDER BY sequence LIMIT 1 FOR NO KEY UPDATE;
-    IF FOUND AND head.due_at IS NULL THEN
-        UPDATE queue SET due_at = created_at WHERE account_id = OLD.account_id AND id = head.id;
+    EXECUTE format('SELECT id, due_at FROM %I.%I WHERE account_id = $1 AND destination_id = $2 AND order_key = $3
+        ORDER BY sequence LIMIT 1 FOR NO KEY UPDATE', TG_TABLE_SCHEMA, TG_TABLE_NAME)
+    INTO head USING OLD.account_id, OLD.destination_id, OLD.order_key;
+    IF head.id IS NOT NULL AND head.due_at IS NULL THEN
+        EXECUTE format('UPDATE %I.%I SET due_at = created_at WHERE account_id = $1 AND id = $2', TG_TABLE_SCHEMA, TG_TABLE_NAME)
+        USING OLD.account_id, head.id;
     END IF;
     RETURN NULL;
 END $$;

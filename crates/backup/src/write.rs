@@ -24,6 +24,8 @@ pub async fn write(
 ) -> Result<Written> {
     let mut tx = db.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY").await?;
     execute(&mut tx, SETTINGS).await?;
+    // Citus then keeps to one connection for each worker, and so to one snapshot of it.
+    execute(&mut tx, "SET LOCAL citus.multi_shard_modify_mode = sequential").await?;
     let (taken_at, identity) = (Clock::default().now(), Identity::read(&mut tx).await?);
     let (tables, sequences) = (catalogue::tables(&mut tx).await?, catalogue::sequences(&mut tx).await?);
     // A table that a migration rewrote would look empty to this snapshot.

@@ -6,13 +6,17 @@
 //! While the database is away, a batch is tried again for as long as somebody waits for it: callers set their own
 //! deadline by dropping the future. When the database refuses a batch for its data, the batch is halved until the
 //! item at fault fails alone.
+//!
+//! On a distributed database each account's items make a statement of their own, and several workers share the accounts.
 
-use std::{thread, time::Duration};
+use std::{collections::HashMap, sync::Arc, thread, time::Duration};
 
+use domain::AccountId;
 use sqlx::PgConnection;
 use tokio::{
     runtime,
     sync::{mpsc, oneshot},
+    task::JoinSet,
     time::{Instant, sleep, sleep_until, timeout},
 };
 
@@ -23,6 +27,8 @@ const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const MAX_BYTES: usize = 1 << 20;
 /// The slowest that a working database is taken to move a large item.
 const BYTES_A_SECOND: usize = 5 << 20;
+/// A statement there spends most of its time waiting for other machines.
+const WORKERS_WHEN_DISTRIBUTED: usize = 4;
 
 /// SQL that serves many callers at once. It must be safe to repeat, since a lost answer may hide a commit.
 pub trait Statement: Send + Sync + 'static {
@@ -46,6 +52,11 @@ pub trait Statement: Send + Sync + 'static {
         0
     }
 
+    /// Whose rows the item is about, if they are in a table that can be distributed.
+    fn account(_item: &Self::Item) -> Option<AccountId> {
+        None
+    }
+
     fn patience_for(bytes: usize) -> Duration {
         Self::PATIENCE + Duration::from_secs((bytes / BYTES_A_SECOND) as u64)
     }
@@ -66,9 +77,9 @@ struct Waiter<S: Statement> {
     reply: oneshot::Sender<sqlx::Result<S::Answer>>,
 }
 
-/// The way in to a statement's worker, which stops when it is dropped.
+/// The way in to a statement's workers, which stop when it is dropped.
 pub struct Batcher<S: Statement> {
-    queue: mpsc::UnboundedSender<Waiter<S>>,
+    queues: Vec<mpsc::UnboundedSender<Waiter<S>>>,
 }
 
 impl<S: Statement> Batcher<S> {
@@ -90,22 +101,31 @@ impl<S: Statement> Batcher<S> {
     }
 
     fn new(database: &Database, statement: S) -> (Self, impl Future<Output = ()> + use<S>) {
-        let (queue, waiting) = mpsc::unbounded_channel();
-        (Self { queue }, Worker { statement, link: database.link(), database_is_away: false }.serve(waiting))
+        let (statement, parts_by_account) = (Arc::new(statement), database.is_distributed());
+        let (queues, workers): (_, Vec<_>) = (0..if parts_by_account { WORKERS_WHEN_DISTRIBUTED } else { 1 })
+            .map(|_| {
+                let (queue, waiting) = mpsc::unbounded_channel();
+                let (statement, link) = (statement.clone(), database.link());
+                (queue, Worker { statement, link, parts_by_account, database_is_away: false }.serve(waiting))
+            })
+            .unzip();
+        (Self { queues }, async { drop(JoinSet::from_iter(workers).join_all().await) })
     }
 
     /// Queues the item at once. The future fails only if the database refuses this item.
     pub fn submit(&self, item: S::Item) -> impl Future<Output = sqlx::Result<S::Answer>> + use<S> {
         let (reply, answer) = oneshot::channel();
+        let worker = S::account(&item).map_or(0, |account| account.uuid().as_u128() as usize % self.queues.len());
         // With no worker left the waiter is dropped here, which the future reports.
-        let _ = self.queue.send(Waiter { item, reply });
+        let _ = self.queues[worker].send(Waiter { item, reply });
         async { answer.await.unwrap_or(Err(sqlx::Error::WorkerCrashed)) }
     }
 }
 
 struct Worker<S> {
-    statement: S,
+    statement: Arc<S>,
     link: Link,
+    parts_by_account: bool,
     database_is_away: bool,
 }
 
@@ -114,7 +134,7 @@ impl<S: Statement> Worker<S> {
         while let Some(batch) = next_batch(&mut waiting).await {
             let is_busy = batch.len() > 1 && batch.len() < S::MAX_ITEMS;
             let next_at = Instant::now() + S::gap_after(&items_of(&batch));
-            let mut parts = vec![batch];
+            let mut parts = if self.parts_by_account { by_account(batch) } else { vec![batch] };
             while let Some(part) = parts.pop() {
                 parts.extend(self.answer_or_split(part).await.into_iter().flatten());
             }
@@ -169,6 +189,14 @@ impl<S: Statement> Worker<S> {
         }
         result.inspect(|answers| self.statement.committed(&items, answers))
     }
+}
+
+fn by_account<S: Statement>(batch: Vec<Waiter<S>>) -> Vec<Vec<Waiter<S>>> {
+    let mut parts = HashMap::<_, Vec<_>>::new();
+    for waiter in batch {
+        parts.entry(S::account(&waiter.item)).or_default().push(waiter);
+    }
+    parts.into_values().collect()
 }
 
 fn items_of<S: Statement>(batch: &[Waiter<S>]) -> Vec<&S::Item> {

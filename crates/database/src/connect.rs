@@ -10,10 +10,19 @@ use sqlx::{
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use crate::{Link, error::no_answer, settings};
+use crate::{Link, citus, error::no_answer, settings};
 
 /// Shorter than the 3 s in which a sender is promised an answer.
 const CONNECT_LIMIT: Duration = Duration::from_secs(2);
+
+/// How a node's connections appear in `pg_stat_activity`.
+pub(crate) const NODE_NAME: &str = "hookstead";
+
+#[derive(Clone, Copy)]
+struct Surroundings {
+    is_behind_pooler: bool,
+    is_distributed: bool,
+}
 
 /// Where the database is. The API and jobs share a pool; each stream of traffic has a [`Link`] of its own, so
 /// that neither can use up the other's connections.
@@ -21,7 +30,7 @@ const CONNECT_LIMIT: Duration = Duration::from_secs(2);
 pub struct Database {
     options: PgConnectOptions,
     pool: PgPool,
-    is_behind_pooler: Arc<OnceLock<bool>>,
+    surroundings: Arc<OnceLock<Surroundings>>,
 }
 
 impl Database {
@@ -30,7 +39,7 @@ impl Database {
     /// Connects to nothing yet.
     pub fn new(options: PgConnectOptions) -> Self {
         // PgBouncer refuses a client that asks for `extra_float_digits`.
-        let options = options.application_name("hookstead").extra_float_digits(None).disable_statement_logging();
+        let options = options.application_name(NODE_NAME).extra_float_digits(None).disable_statement_logging();
         let pool = PgPoolOptions::new()
             .max_connections(Self::POOL_SIZE)
             .acquire_timeout(CONNECT_LIMIT)
@@ -41,7 +50,7 @@ impl Database {
                 Box::pin(async { timeout(CONNECT_LIMIT, db.ping()).await.map_err(|_| no_answer())?.map(|()| true) })
             })
             .connect_lazy_with(options.clone());
-        Self { options, pool, is_behind_pooler: Arc::default() }
+        Self { options, pool, surroundings: Arc::default() }
     }
 
     pub fn pool(&self) -> &PgPool {
@@ -54,16 +63,23 @@ impl Database {
 
     /// Then no connection has a session of its own, and nothing can listen. Known once the database is prepared.
     pub fn is_behind_pooler(&self) -> bool {
-        self.is_behind_pooler.get() == Some(&true)
+        self.surroundings.get().is_some_and(|it| it.is_behind_pooler)
+    }
+
+    /// Then a statement that locks rows may name only one account. Known once the database is prepared.
+    pub fn is_distributed(&self) -> bool {
+        self.surroundings.get().is_some_and(|it| it.is_distributed)
     }
 
     /// A client that has signed in and asked nothing has a server process only if no pooler stands between.
-    pub(crate) async fn look_for_pooler(&self, db: &mut PgConnection, limit: Duration) -> sqlx::Result<()> {
+    pub(crate) async fn look_around(&self, db: &mut PgConnection, limit: Duration) -> sqlx::Result<()> {
         let name = format!("hookstead {}", Uuid::new_v4());
         let silent = timeout(limit, self.options.clone().application_name(&name).connect()).await;
         let silent = silent.map_err(|_| no_answer())??;
         let process = sqlx::query!("SELECT pid FROM pg_stat_activity WHERE application_name = $1", name);
-        let _ = self.is_behind_pooler.set(process.fetch_optional(db).await?.is_none());
+        let is_behind_pooler = process.fetch_optional(&mut *db).await?.is_none();
+        let _ =
+            self.surroundings.set(Surroundings { is_behind_pooler, is_distributed: citus::is_distributed(db).await? });
         silent.close().await
     }
 
@@ -87,7 +103,7 @@ impl Database {
         let connect = async {
             let mut db = self.options.connect().await?;
             if !self.is_behind_pooler() {
-                configure(&mut db, settings::for_link_connection()).await?;
+                configure(&mut db, settings::for_link_connection(self.is_distributed())).await?;
             }
             Ok(db)
         };

@@ -18,7 +18,11 @@ pub fn is_transient(error: &sqlx::Error) -> bool {
 }
 
 pub fn violates(error: &sqlx::Error, constraint: &str) -> bool {
-    error.as_database_error().is_some_and(|error| error.constraint() == Some(constraint))
+    error.as_database_error().is_some_and(|error| match error.constraint() {
+        Some(name) => name == constraint,
+        // Citus passes on only a worker's message, where the name ends in the number of the shard.
+        None => error.is_unique_violation() && error.message().contains(&format!("{constraint}_")),
+    })
 }
 
 pub(crate) fn no_answer() -> sqlx::Error {

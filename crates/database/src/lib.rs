@@ -3,6 +3,7 @@
 //! No call here waits on the database without a limit. Nothing here knows what the tables mean.
 
 mod batcher;
+pub mod citus;
 mod connect;
 mod embedded;
 mod error;

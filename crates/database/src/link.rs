@@ -44,7 +44,9 @@ impl Link {
 
     pub(crate) async fn begin<'a>(&self, db: &'a mut PgConnection) -> sqlx::Result<Turn<'a>> {
         if self.database.is_behind_pooler() {
-            db.begin_with(AssertSqlSafe(settings::begin_for_link())).await.map(Turn::Pooled)
+            db.begin_with(AssertSqlSafe(settings::begin_for_link(self.database.is_distributed())))
+                .await
+                .map(Turn::Pooled)
         } else {
             Ok(Turn::Direct(db))
         }

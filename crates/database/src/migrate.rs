@@ -9,7 +9,7 @@ use crate::{Database, Place, SealError, Sealer, settings};
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const OLDEST_POSTGRESQL: u32 = 15;
 /// A migration may take as long as it needs, and other nodes wait for it. The lock's number is "hookstea" in ASCII.
-const TAKE_TURNS: &str = "
+pub(crate) const TAKE_TURNS: &str = "
     BEGIN;
     SET LOCAL statement_timeout = 0;
     SET LOCAL lock_timeout = 0;
@@ -60,16 +60,11 @@ pub async fn prepare(database: &Database, sealer: &Sealer) -> Result<Secret, Pre
     let mut db = database.connect(CONNECT_LIMIT).await.map_err(PrepareError::Unreachable)?;
     // One transaction, so that it has one session even behind a pooler, and the lock cannot outlive it.
     let mut tx = db.begin_with(TAKE_TURNS).await?;
-    check_server(&mut tx).await?;
-    database.look_for_pooler(&mut tx, CONNECT_LIMIT).await?;
+    database.look_around(&mut tx, CONNECT_LIMIT).await?;
     if database.is_behind_pooler() {
         adapt_to_pooler(&mut tx).await?;
     }
-    let mut migrations = sqlx::migrate!("../../migrations");
-    migrations.set_locking(false).run_direct(None, &mut *tx, false).await.map_err(|error| match error {
-        MigrateError::VersionMissing(version) => PrepareError::SchemaTooNew(version),
-        error => PrepareError::Migration(error),
-    })?;
+    run(&mut tx).await?;
     let sealed = installation_secret(&mut tx, sealer).await?;
     let secret = sealer.open(INSTALLATION, &sealed).map_err(|_: SealError| PrepareError::WrongMasterKey)?;
     tx.commit().await?;
@@ -81,6 +76,16 @@ pub async fn prepare(database: &Database, sealer: &Sealer) -> Result<Secret, Pre
     }
     db.close().await?;
     Ok(secret)
+}
+
+/// In a transaction that began with [`TAKE_TURNS`].
+pub(crate) async fn run(db: &mut PgConnection) -> Result<(), PrepareError> {
+    check_server(db).await?;
+    let mut migrations = sqlx::migrate!("../../migrations");
+    migrations.set_locking(false).run_direct(None, db, false).await.map_err(|error| match error {
+        MigrateError::VersionMissing(version) => PrepareError::SchemaTooNew(version),
+        error => PrepareError::Migration(error),
+    })
 }
 
 async fn adapt_to_pooler(db: &mut PgConnection) -> sqlx::Result<()> {

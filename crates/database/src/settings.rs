@@ -30,16 +30,21 @@ const FOR_LINKS: [Setting; 6] = [
     ("enable_material", "off"),
 ];
 
+/// Citus finds the shard by the values, so it plans each statement anew in any case.
+fn for_links(is_distributed: bool) -> Vec<Setting> {
+    FOR_LINKS.into_iter().chain(FOR_POOL.into_iter().filter(|_| is_distributed)).collect()
+}
+
 pub(crate) fn for_pool_connection() -> String {
     script("SET", &FOR_POOL)
 }
 
-pub(crate) fn for_link_connection() -> String {
-    script("SET", &FOR_LINKS)
+pub(crate) fn for_link_connection(is_distributed: bool) -> String {
+    script("SET", &for_links(is_distributed))
 }
 
-pub(crate) fn begin_for_link() -> String {
-    format!("BEGIN; {}", script("SET LOCAL", &FOR_LINKS))
+pub(crate) fn begin_for_link(is_distributed: bool) -> String {
+    format!("BEGIN; {}", script("SET LOCAL", &for_links(is_distributed)))
 }
 
 pub(crate) fn as_defaults(database: &str) -> String {

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use database::{Batcher, Database, Link, Statement};
-use domain::{AccountScope, Clock, FairShare, Span};
+use domain::{AccountId, AccountScope, Clock, FairShare, Span};
 use sqlx::PgConnection;
 use store::{
     FreshPayloads, Wakeups,
@@ -99,6 +99,10 @@ impl Statement for ReadRounds {
         Duration::from_millis(6)
     }
 
+    fn account(round: &Round) -> Option<AccountId> {
+        Some(round.tenure.scope.account_id())
+    }
+
     async fn run(&self, db: &mut PgConnection, rounds: &[&Round]) -> sqlx::Result<Vec<Option<Reading>>> {
         queue::read(db, rounds, self.0.now()).await
     }
@@ -119,6 +123,10 @@ impl Statement for RecordOutcomes {
         Duration::from_millis(if batch.iter().any(|it| it.delivery.order_key.is_some()) { 10 } else { 50 })
     }
 
+    fn account(outcome: &Outcome) -> Option<AccountId> {
+        Some(outcome.tenure.scope.account_id())
+    }
+
     async fn run(&self, db: &mut PgConnection, batch: &[&Outcome]) -> sqlx::Result<Vec<()>> {
         outcomes::record(db, batch, self.0.now()).await.map(|()| vec![(); batch.len()])
     }
@@ -133,6 +141,10 @@ impl Statement for ReleaseLanes {
     const PURPOSE: &str = "release lanes";
     const MAX_ITEMS: usize = 256;
     const PATIENCE: Duration = PATIENCE;
+
+    fn account(release: &Release) -> Option<AccountId> {
+        Some(release.tenure.scope.account_id())
+    }
 
     async fn run(&self, db: &mut PgConnection, releases: &[&Release]) -> sqlx::Result<Vec<()>> {
         lanes::release(db, releases).await.map(|()| vec![(); releases.len()])
@@ -151,6 +163,10 @@ impl Statement for LoadPayloads {
 
     fn bytes((_, due): &Self::Item) -> usize {
         due.body_bytes as usize
+    }
+
+    fn account((scope, _): &Self::Item) -> Option<AccountId> {
+        Some(scope.account_id())
     }
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Option<Payload>>> {

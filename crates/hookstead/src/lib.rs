@@ -33,6 +33,9 @@ pub enum Command {
     Operator(commands::operator::Options),
     /// On the server: seal all secrets under the first master key, while the relay runs
     Reseal(storage::Options),
+    /// On the server: change how the database is laid out
+    #[command(subcommand)]
+    Database(commands::database::Command),
     #[command(flatten)]
     Client(Box<client::Command>),
     /// Print completions for a shell
@@ -53,6 +56,7 @@ impl Command {
             Self::Restore(options) => commands::restore::run(options).await,
             Self::Operator(options) => commands::operator::run(options).await,
             Self::Reseal(options) => commands::reseal::run(options).await,
+            Self::Database(command) => command.run().await,
             Self::Client(command) => command.run().await,
             Self::Completions { shell } => {
                 clap_complete::generate(shell, &mut Self::command(), "hookstead", &mut std::io::stdout());

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use database::{Batcher, Database, Sealer, Statement};
-use domain::{EndpointId, EventId, RejectionId};
+use domain::{AccountId, EndpointId, EventId, RejectionId};
 use providers::Request;
 use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,10 @@ impl Statement for File {
 
     fn bytes((rejection, _): &Self::Item) -> usize {
         rejection.request.as_ref().map_or(0, |(head, body)| head.len() + body.len())
+    }
+
+    fn account((rejection, _): &Self::Item) -> Option<AccountId> {
+        Some(rejection.scope.account_id())
     }
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Filing>> {

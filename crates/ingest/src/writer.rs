@@ -1,6 +1,7 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use database::{Batcher, Database, Statement};
+use domain::AccountId;
 use sqlx::PgConnection;
 use store::{
     FreshPayloads, Wakeups,
@@ -67,6 +68,10 @@ impl Statement for Admit {
 
     fn bytes((event, _): &Self::Item) -> usize {
         event.payload.body.len() + event.deliveries.len() * BYTES_PER_DELIVERY
+    }
+
+    fn account((event, _): &Self::Item) -> Option<AccountId> {
+        Some(event.scope.account_id())
     }
 
     async fn run(&self, db: &mut PgConnection, items: &[&Self::Item]) -> sqlx::Result<Vec<Admission>> {

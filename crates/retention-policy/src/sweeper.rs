@@ -50,7 +50,7 @@ impl Sweeper {
     /// Accounts take turns, a batch each, so that one with millions to sweep keeps no other waiting.
     pub async fn run_once(&mut self) -> sqlx::Result<()> {
         while self.link.run(BATCH_LIMIT, async |db| usage::roll_up(db, DELTAS_PER_ROLL_UP).await).await?
-            == DELTAS_PER_ROLL_UP
+            >= DELTAS_PER_ROLL_UP
         {}
         let (installation, began_at) = (&self.installation, self.installation.clock.now());
         let mut sweeps = self.link.run(BATCH_LIMIT, async |db| find_due(db, installation).await).await?;

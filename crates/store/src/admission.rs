@@ -14,7 +14,7 @@ use domain::{AccountScope, DeliveryId, DestinationId, EventId, Label, Timestamp}
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use crate::{column, deliveries::Reason, packing::Packed, payloads::Payload};
+use crate::{column, deliveries::Reason, distribution::sole_account, packing::Packed, payloads::Payload};
 
 #[derive(Clone)]
 pub struct NewEvent {
@@ -90,7 +90,9 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
             RETURNING event_id
         ), new AS (
             SELECT * FROM current WHERE CASE
-                WHEN key_hash IS NULL THEN (SELECT true FROM events WHERE account_id = current.account_id AND id = current.id) IS NULL
+                WHEN key_hash IS NULL THEN (
+                    SELECT true FROM events WHERE account_id = current.account_id AND id = current.id AND on_shard(account_id, $27)
+                ) IS NULL
                 ELSE id IN (SELECT event_id FROM claimed)
             END
         ), stored AS (
@@ -153,6 +155,7 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
         column(&deliveries, |(_, delivery)| delivery.order_key) as _,
         column(&deliveries, |(_, delivery)| delivery.version.as_deref()) as _,
         column(&bodies, |body| body.unpacked_bytes) as _,
+        sole_account(events, |event| event.scope),
     );
     Ok(stored.fetch_all(db).await?.into_iter().collect())
 }
@@ -161,16 +164,17 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
 async fn settle(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<HashMap<EventId, Admission>> {
     let rows = sqlx::query!(
         r#"
-        WITH found AS (
-            SELECT request.*,
-                coalesce(taken.event_id, (SELECT id FROM events WHERE account_id = request.account_id AND id = request.id)) AS first_id,
-                (taken.body_hash <> request.body_hash) IS TRUE AS reused,
-                (version = (SELECT config_version FROM accounts WHERE accounts.id = request.account_id)) IS TRUE AS current
+        WITH request AS MATERIALIZED (
+            SELECT *, (version = (SELECT config_version FROM accounts WHERE accounts.id = request.account_id)) IS TRUE AS current
             FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::bigint[], $5::uuid[], $6::uuid[])
                 AS request (account_id, id, received_at, version, key_hash, body_hash)
-            LEFT JOIN LATERAL (
+        ), found AS (
+            SELECT request.*, (taken.body_hash <> request.body_hash) IS TRUE AS reused, coalesce(taken.event_id, (
+                SELECT id FROM events WHERE account_id = request.account_id AND id = request.id AND on_shard(account_id, $7)
+            )) AS first_id
+            FROM request LEFT JOIN LATERAL (
                 SELECT event_id, body_hash FROM dedup_keys
-                WHERE account_id = request.account_id AND key_hash = request.key_hash OFFSET 0
+                WHERE account_id = request.account_id AND key_hash = request.key_hash AND on_shard(account_id, $7) OFFSET 0
             ) AS taken ON true
         ), counted AS (
             INSERT INTO duplicates (account_id, event_id, id)
@@ -191,6 +195,7 @@ async fn settle(db: &mut PgConnection, events: &[&NewEvent]) -> sqlx::Result<Has
         &column(events, |event| event.config_version),
         column(events, |event| event.key.map(|key| key.hash)) as _,
         column(events, |event| event.key.and_then(|key| key.body_hash)) as _,
+        sole_account(events, |event| event.scope),
     );
     let admissions = rows.fetch_all(db).await?.into_iter().map(|row| {
         let admission = match row.first_id {

@@ -22,14 +22,17 @@ pub async fn measure(
     sqlx::query_as!(
         Backlog,
         r#"
-        SELECT pending AS "pending!", oldest_at, (SELECT memory FROM lanes WHERE destination_id = lane.id)
-        FROM unnest($1::uuid[], $2::uuid[]) AS lane (account_id, id), LATERAL (
-            SELECT count(*) AS pending, min(created_at) AS oldest_at
-            FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
-                SELECT created_at FROM queue WHERE account_id = lane.account_id AND destination_id = lane.id AND trigger = kind
+        WITH totals AS MATERIALIZED (
+            SELECT position, count(*) AS pending, min(created_at) AS oldest_at
+            FROM anchors JOIN unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS lane (account, id, position) ON account_id = account,
+            unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
+                SELECT created_at FROM queue WHERE account_id = anchors.account_id AND destination_id = lane.id AND trigger = kind
                 ORDER BY due_at LIMIT $3
             ) AS waiting
-        ) AS totals
+            GROUP BY position
+        )
+        SELECT coalesce(pending, 0) AS "pending!", oldest_at, (SELECT memory FROM lanes WHERE destination_id = lane.id)
+        FROM unnest($2) WITH ORDINALITY AS lane (id, position) LEFT JOIN totals USING (position) ORDER BY position
         "#,
         &column(lanes, |(scope, _)| scope.uuid()),
         &column(lanes, |(_, id)| id.uuid()),
@@ -37,31 +40,6 @@ pub async fn measure(
     )
     .fetch_all(db)
     .await
-}
-
-/// Every lane that has a pending delivery. It hops from one to the next in the index, so idle lanes cost nothing.
-pub async fn busy_lanes(db: &mut PgConnection) -> sqlx::Result<Vec<(AccountScope, DestinationId)>> {
-    let rows = sqlx::query!(
-        r#"
-        WITH RECURSIVE lane AS (
-            (SELECT account_id, destination_id FROM queue WHERE destination_id IS NOT NULL ORDER BY 1, 2 LIMIT 1)
-            UNION ALL
-            SELECT next.* FROM lane, LATERAL (
-                SELECT account_id, destination_id FROM queue
-                WHERE (account_id, destination_id) > (lane.account_id, lane.destination_id) AND destination_id IS NOT NULL
-                ORDER BY 1, 2 LIMIT 1
-            ) AS next
-        )
-        SELECT account_id AS "account_id!", destination_id AS "destination_id!" FROM lane
-        "#
-    );
-    #[expect(clippy::disallowed_methods, reason = "the row names its account")]
-    let lanes = rows
-        .fetch_all(db)
-        .await?
-        .into_iter()
-        .map(|row| (AccountScope::vouch_for(row.account_id.into()), row.destination_id.into()));
-    Ok(lanes.collect())
 }
 
 /// A delivery to probe a receiver with, and its event's type. One of a type that is not in `tried` comes first, and
@@ -99,7 +77,7 @@ pub async fn pick_probe(
 pub async fn hasten(db: &mut PgConnection, tenure: Tenure, limit: i64, now: Timestamp) -> sqlx::Result<u64> {
     let update = sqlx::query!(
         "
-        UPDATE queue SET due_at = $3 WHERE ctid = ANY (ARRAY(
+        UPDATE queue SET due_at = $3 WHERE on_shard(account_id, $1) AND ctid = ANY (ARRAY(
             SELECT ctid FROM queue WHERE account_id = $1 AND destination_id = $2 AND trigger = 'retry' AND due_at > $3 LIMIT $4
         ))
         ",

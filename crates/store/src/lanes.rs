@@ -5,7 +5,7 @@ use domain::{AccountScope, DestinationId, Timestamp};
 use serde_json::Value;
 use sqlx::PgConnection;
 
-use crate::{column, leases::LeaseId};
+use crate::{column, distribution::sole_account, leases::LeaseId};
 
 /// One node's time in charge of a lane. Whatever it writes is checked against the term.
 #[derive(Debug, Clone, Copy)]
@@ -23,10 +23,14 @@ pub async fn create(db: &mut PgConnection, scope: AccountScope, destination: Des
 }
 
 pub async fn wake(db: &mut PgConnection, scope: AccountScope, destination: DestinationId) -> sqlx::Result<()> {
-    sqlx::query!("INSERT INTO wakes (account_id, destination_id) VALUES ($1, $2)", scope.uuid(), destination.uuid())
-        .execute(db)
-        .await
-        .map(drop)
+    sqlx::query!(
+        "INSERT INTO wakes (account_id, destination_id) SELECT $1::uuid, $2::uuid",
+        scope.uuid(),
+        destination.uuid(),
+    )
+    .execute(db)
+    .await
+    .map(drop)
 }
 
 /// Takes up to `limit` lanes that need a holder, apart from those in `except`. Each comes with its memory.
@@ -41,10 +45,12 @@ pub async fn claim(
 ) -> sqlx::Result<Vec<(Tenure, Option<Value>)>> {
     let rows = sqlx::query!(
         "
-        WITH wanted AS (
+        WITH woken AS MATERIALIZED (
+            SELECT DISTINCT destination_id FROM wakes
+        ), wanted AS (
             SELECT destination_id FROM lanes WHERE due_at <= $4
             UNION
-            SELECT destination_id FROM wakes
+            SELECT destination_id FROM woken
         ), free AS MATERIALIZED (
             SELECT lane.* FROM wanted, LATERAL (
                 SELECT destination_id, term FROM lanes
@@ -113,23 +119,30 @@ pub struct Release {
 pub async fn release(db: &mut PgConnection, releases: &[&Release]) -> sqlx::Result<()> {
     sqlx::query!(
         "
-        UPDATE lanes SET lease_id = NULL, claimed_at = NULL, memory = released.memory, due_at = least(also_due_at, (
-            SELECT min(first.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
-                SELECT due_at FROM queue
-                WHERE account_id = lanes.account_id AND destination_id = lanes.destination_id AND trigger = kind
-                ORDER BY due_at LIMIT 1
-            ) AS first
-            WHERE released.stopped_at IS DISTINCT FROM (SELECT config_version FROM accounts WHERE id = lanes.account_id)
-        ))
-        FROM unnest($1::uuid[], $2::bigint[], $3::bigint[], $4::timestamptz[], $5::jsonb[])
-            AS released (destination_id, term, stopped_at, also_due_at, memory)
-        WHERE lanes.destination_id = released.destination_id AND lanes.term = released.term
+        WITH released AS MATERIALIZED (
+            SELECT *, (
+                SELECT min(first.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
+                    SELECT due_at FROM queue
+                    WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND trigger = kind
+                        AND on_shard(account_id, $7)
+                    ORDER BY due_at LIMIT 1
+                ) AS first
+            ) AS first_due_at
+            FROM unnest($1::uuid[], $2::uuid[], $3::bigint[], $4::bigint[], $5::timestamptz[], $6::jsonb[])
+                AS lane (account_id, destination_id, term, stopped_at, also_due_at, memory)
+        )
+        UPDATE lanes SET lease_id = NULL, claimed_at = NULL, memory = released.memory, due_at = least(also_due_at, CASE
+            WHEN stopped_at IS DISTINCT FROM (SELECT config_version FROM accounts WHERE id = lanes.account_id) THEN first_due_at
+        END)
+        FROM released WHERE lanes.destination_id = released.destination_id AND lanes.term = released.term
         ",
+        &column(releases, |release| release.tenure.scope.uuid()),
         &column(releases, |release| release.tenure.destination_id.uuid()),
         &column(releases, |release| release.tenure.term),
         column(releases, |release| release.stopped_at_version) as _,
         column(releases, |release| release.also_due_at) as _,
         &column(releases, |release| release.memory.clone()),
+        sole_account(releases, |release| release.tenure.scope),
     )
     .execute(db)
     .await

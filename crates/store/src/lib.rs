@@ -13,6 +13,7 @@ pub mod attempts;
 pub mod backlog;
 pub mod budgets;
 pub mod deliveries;
+pub mod distribution;
 pub mod erasure;
 pub mod event_statuses;
 pub mod events;

@@ -10,6 +10,7 @@ use crate::{
     attempts::{Attempt, AttemptError},
     column,
     deliveries::{Reason, Status},
+    distribution::sole_account,
     lanes::Tenure,
     queue::Due,
 };
@@ -67,16 +68,19 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
         ), located AS (
             SELECT outcome.*, pending.ctid AS row, pending.generation AS generation_now
             FROM outcome LEFT JOIN LATERAL (
-                SELECT ctid, generation FROM queue WHERE account_id = outcome.account_id AND id = outcome.id OFFSET 0
+                SELECT ctid, generation FROM queue
+                WHERE account_id = outcome.account_id AND id = outcome.id AND on_shard(account_id, $19) OFFSET 0
             ) AS pending ON true
         ), postponed AS (
             UPDATE queue SET trigger = 'retry', due_at = located.due_at, retries_used = located.retries_used, leased_at = NULL
             FROM located
-            WHERE queue.ctid = located.row AND queue.generation = located.generation AND located.status = 'pending'
+            WHERE queue.ctid = located.row AND (queue.id = located.id) IS TRUE AND on_shard(queue.account_id, $19)
+                AND queue.generation = located.generation AND located.status = 'pending'
             RETURNING queue.id
         ), ended AS (
             DELETE FROM queue USING located
-            WHERE queue.ctid = located.row AND queue.generation = located.generation AND located.status <> 'pending'
+            WHERE queue.ctid = located.row AND (queue.id = located.id) IS TRUE AND on_shard(queue.account_id, $19)
+                AND queue.generation = located.generation AND located.status <> 'pending'
             RETURNING queue.*, status, reason
         ), filed AS (
             INSERT INTO deliveries (account_id, id, event_id, destination_id, webhook_id, created_at, generation, status,
@@ -106,7 +110,8 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
                 THEN response_body
             END
             FROM located WHERE number IS NOT NULL AND (row IS NOT NULL OR (
-                SELECT true FROM deliveries WHERE account_id = located.account_id AND id = located.id FOR KEY SHARE
+                SELECT true FROM deliveries WHERE account_id = located.account_id AND id = located.id AND on_shard(account_id, $19)
+                FOR KEY SHARE
             ))
             ON CONFLICT DO NOTHING
             RETURNING account_id, started_at
@@ -132,6 +137,7 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
         column(&attempts, |&attempt| attempt?.response_body.as_deref()) as _,
         now,
         column(outcomes, |outcome| (outcome.next.status() == Status::Failed).then(|| uuid_at(now))) as _,
+        sole_account(outcomes, |outcome| outcome.tenure.scope),
     )
     .execute(db)
     .await

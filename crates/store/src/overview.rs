@@ -1,5 +1,6 @@
 //! The whole installation at a glance, for operators.
 
+use database::citus;
 use domain::{AccountId, Timestamp};
 use serde::Serialize;
 use sqlx::PgConnection;
@@ -30,13 +31,17 @@ pub async fn activity(db: &mut PgConnection) -> sqlx::Result<Vec<AccountActivity
     sqlx::query_as!(
         AccountActivity,
         r#"
+        WITH flows AS MATERIALIZED (
+            SELECT account_id, sum(events) AS events, sum(backlog) AS backlog FROM (
+                SELECT account_id, events, 0 AS backlog FROM traffic WHERE grain = 'hour' AND at > now() - interval '1 day'
+                UNION ALL SELECT account_id, events, 0 FROM usage_deltas WHERE at > now() - interval '1 day'
+                UNION ALL SELECT account_id, 0, count(*) FROM queue GROUP BY 1
+            ) AS parts GROUP BY 1
+        )
         SELECT id, name, sum(events)::bigint AS "events!", sum(backlog)::bigint AS "backlog!",
             sum(open_alerts)::bigint AS "open_alerts!"
         FROM (
-            SELECT account_id, events, 0 AS backlog, 0 AS open_alerts FROM traffic
-            WHERE grain = 'hour' AND at > now() - interval '1 day'
-            UNION ALL SELECT account_id, events, 0, 0 FROM usage_deltas WHERE at > now() - interval '1 day'
-            UNION ALL SELECT account_id, 0, count(*), 0 FROM queue GROUP BY 1
+            SELECT *, 0 AS open_alerts FROM flows
             UNION ALL SELECT account_id, 0, 0, count(*) FROM alerts WHERE resolved_at IS NULL GROUP BY 1
         ) AS parts JOIN accounts ON id = account_id
         WHERE deleted_at IS NULL GROUP BY id ORDER BY 3 DESC, id
@@ -47,7 +52,8 @@ pub async fn activity(db: &mut PgConnection) -> sqlx::Result<Vec<AccountActivity
 }
 
 pub async fn database_bytes(db: &mut PgConnection) -> sqlx::Result<i64> {
-    sqlx::query_scalar!(r#"SELECT pg_database_size(current_database()) AS "bytes!""#).fetch_one(db).await
+    let own = sqlx::query_scalar!(r#"SELECT pg_database_size(current_database()) AS "bytes!""#);
+    Ok(own.fetch_one(&mut *db).await? + citus::bytes_on_workers(db).await?)
 }
 
 pub struct Vitals {
@@ -62,10 +68,11 @@ pub async fn vitals(db: &mut PgConnection) -> sqlx::Result<Vitals> {
     sqlx::query_as!(
         Vitals,
         r#"
+        WITH backlog AS MATERIALIZED (SELECT count(*) AS pending, min(created_at) AS oldest_pending_at FROM queue)
         SELECT pending AS "pending!", oldest_pending_at,
             (SELECT count(*) FROM alerts WHERE resolved_at IS NULL AND kind = 'destination_down') AS "open_breakers!",
             (SELECT count(*) FROM leases WHERE expires_at > now()) AS "delivery_nodes!"
-        FROM (SELECT count(*) AS pending, min(created_at) AS oldest_pending_at FROM queue) AS backlog
+        FROM backlog
         "#
     )
     .fetch_one(db)

@@ -2,7 +2,7 @@ use bytes::Bytes;
 use domain::{AccountScope, EndpointId, EventId, Headers, Label};
 use sqlx::PgConnection;
 
-use crate::{column, packing::Packed};
+use crate::{column, distribution::sole_account, packing::Packed};
 
 /// What a receiver gets of an event.
 #[derive(Debug)]
@@ -40,12 +40,14 @@ pub async fn load(db: &mut PgConnection, wanted: &[(AccountScope, EventId)]) -> 
         r#"
         SELECT position AS "position!", endpoint_id, provider, event_type, provider_event_id, method, query, headers, body,
             unpacked_bytes
-        FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS wanted (account_id, id, position),
-        LATERAL (SELECT * FROM events WHERE account_id = wanted.account_id AND id = wanted.id OFFSET 0) AS event
+        FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS wanted (account_id, id, position), LATERAL (
+            SELECT * FROM events WHERE account_id = wanted.account_id AND id = wanted.id AND on_shard(account_id, $3) OFFSET 0
+        ) AS event
         WHERE erased_at IS NULL
         "#,
         &column(wanted, |(scope, _)| scope.uuid()),
         &column(wanted, |(_, id)| id.uuid()),
+        sole_account(wanted, |(scope, _)| *scope),
     );
     let mut payloads = column(wanted, |_| None);
     for row in rows.fetch_all(db).await? {

@@ -1,6 +1,6 @@
 //! A holder reads its lane in rounds. One statement checks the term, deletes the wake rows that it sees, and reads
-//! the configuration's version and the rows that are due. All of that sees one snapshot, so a wake row is deleted
-//! only by a round that could see the deliveries that came with it. One that a frozen holder has locked is left.
+//! the configuration's version and the rows that are due. Those reads come after the delete, so a wake row is
+//! deleted only by a round that can see what came with it. One that a frozen holder has locked is left.
 //!
 //! A round also parks each row that has an earlier one with its order key, so that a stuck key is read only once.
 
@@ -8,7 +8,7 @@ use domain::{AccountScope, DeliveryId, DestinationId, EventId, Timestamp, words}
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use crate::{column, deliveries::Reason, lanes::Tenure};
+use crate::{column, deliveries::Reason, distribution::sole_account, lanes::Tenure};
 
 words! {
     /// Why an attempt is made.
@@ -63,31 +63,27 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
     let known: Vec<_> = rounds.iter().flat_map(|round| round.known.iter().map(|id| id.uuid())).collect();
     let rows = sqlx::query!(
         r#"
-        WITH lane AS (
-            SELECT round.*, (SELECT config_version FROM accounts WHERE id = round.account_id), (
-                SELECT min(next.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
-                    SELECT due_at FROM queue
-                    WHERE account_id = round.account_id AND destination_id = round.destination_id
-                        AND trigger = kind AND due_at > $9
-                    ORDER BY due_at LIMIT 1
-                ) AS next
-            ) AS next_due_at
+        WITH lane AS MATERIALIZED (
+            -- A crash that undoes this statement does no harm, so its commit need not wait for the disk.
+            SELECT round.*, set_config('synchronous_commit', 'off', true)
             FROM unnest($1::uuid[], $2::uuid[], $3::bigint[], $4::timestamptz[], $5::bigint[], $6::bigint[], $7::bigint[])
                 WITH ORDINALITY AS round (account_id, destination_id, term, since, firsts, retries, replays, position)
             WHERE term = (SELECT term FROM lanes WHERE destination_id = round.destination_id)
         ), seen AS (
-            DELETE FROM wakes WHERE ctid = ANY (ARRAY(
+            DELETE FROM wakes WHERE on_shard(account_id, $10) AND ctid = ANY (ARRAY(
                 SELECT wake.ctid FROM lane, LATERAL (
-                    SELECT ctid FROM wakes WHERE account_id = lane.account_id AND destination_id = lane.destination_id
+                    SELECT ctid FROM wakes
+                    WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND on_shard(account_id, $10)
                     LIMIT 5000 FOR UPDATE SKIP LOCKED
                 ) AS wake
-                -- A crash that undoes this statement does no harm, so its commit need not wait for the disk.
-                WHERE (SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL
             ))
+        ), configured AS MATERIALIZED (
+            SELECT position, account_id, destination_id, (SELECT config_version FROM accounts WHERE id = account_id) FROM lane
         ), due AS (
             SELECT position, row.*, CASE WHEN order_key IS NOT NULL THEN (
                 SELECT nullif(id, row.id) FROM queue
                 WHERE account_id = row.account_id AND destination_id = row.destination_id AND order_key = row.order_key
+                    AND on_shard(account_id, $10)
                 ORDER BY sequence LIMIT 1
             ) END AS blocked_by
             FROM lane, LATERAL (VALUES ('first', firsts), ('retry', retries), ('replay', replays)) AS share (kind, rows),
@@ -95,30 +91,43 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
                 SELECT ctid AS place, * FROM queue
                 WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND trigger = kind
                     AND due_at BETWEEN coalesce(since, '-infinity') AND $9 AND id NOT IN (SELECT unnest($8::uuid[]))
+                    AND on_shard(account_id, $10)
                 ORDER BY due_at LIMIT share.rows
             ) AS row
         ), parked AS (
             -- The lock makes whoever ends the head wait, and so find this row parked. See `unpark_next`.
-            UPDATE queue SET due_at = NULL WHERE ctid = ANY (ARRAY(
-                SELECT place FROM due WHERE blocked_by IS NOT NULL
-                    AND (SELECT true FROM queue WHERE account_id = due.account_id AND id = blocked_by FOR KEY SHARE SKIP LOCKED)
-                    AND (SELECT true FROM queue WHERE ctid = place FOR NO KEY UPDATE SKIP LOCKED)
+            UPDATE queue SET due_at = NULL WHERE on_shard(account_id, $10) AND ctid = ANY (ARRAY(
+                SELECT place FROM due WHERE blocked_by IS NOT NULL AND (
+                    SELECT true FROM queue WHERE account_id = due.account_id AND id = blocked_by AND on_shard(account_id, $10)
+                    FOR KEY SHARE SKIP LOCKED
+                ) AND (
+                    SELECT id = due.id FROM queue WHERE ctid = place AND on_shard(account_id, $10) FOR NO KEY UPDATE SKIP LOCKED
+                )
             ))
         )
-        SELECT position AS "position!", config_version, next_due_at, NULL::uuid AS blocked_by, NULL::uuid AS id,
+        SELECT position AS "position!", config_version, (
+                SELECT min(next.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
+                    SELECT due_at FROM queue
+                    WHERE account_id = configured.account_id AND destination_id = configured.destination_id
+                        AND trigger = kind AND due_at > $9 AND on_shard(account_id, $10)
+                    ORDER BY due_at LIMIT 1
+                ) AS next
+            ) AS next_due_at, NULL::uuid AS blocked_by, NULL::uuid AS id,
             NULL::uuid AS event_id, NULL::uuid AS webhook_id, NULL::text AS "trigger: Trigger", NULL::timestamptz AS due_at,
             NULL::timestamptz AS leased_at, NULL::integer AS body_bytes, NULL::integer AS retries_used,
             NULL::integer AS generation, NULL::uuid AS order_key, NULL::integer AS attempts_made, NULL::boolean AS is_superseded
-        FROM lane
+        FROM configured
         UNION ALL
         SELECT position, NULL, NULL, blocked_by, id, event_id, webhook_id, trigger, due_at, leased_at, body_bytes,
             retries_used, generation, order_key,
             CASE WHEN trigger = 'retry' THEN (
-                SELECT max(number) FROM attempts WHERE account_id = due.account_id AND delivery_id = due.id
+                SELECT max(number) FROM attempts
+                WHERE account_id = due.account_id AND delivery_id = due.id AND on_shard(account_id, $10)
             ) END,
             CASE WHEN version IS NOT NULL THEN version < (
                 SELECT version FROM order_marks
                 WHERE account_id = due.account_id AND destination_id = due.destination_id AND order_key = due.order_key
+                    AND on_shard(account_id, $10)
             ) END
         FROM due
         "#,
@@ -131,6 +140,7 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
         &column(rounds, |round| round.wanted[2] as i64),
         &known,
         now,
+        sole_account(rounds, |round| round.tenure.scope),
     );
     let (mut readings, mut missing) = (column(rounds, |_| None), column(rounds, |round| round.wanted));
     for row in rows.fetch_all(db).await? {

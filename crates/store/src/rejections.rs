@@ -11,7 +11,7 @@ use sqlx::PgConnection;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::column;
+use crate::{column, distribution::sole_account};
 
 pub const MOST_PER_ENDPOINT: i64 = 10_000;
 pub const MOST_BYTES_PER_ENDPOINT: i64 = 128 << 20;
@@ -58,7 +58,7 @@ pub async fn file(db: &mut PgConnection, rejections: &[&NewRejection]) -> sqlx::
             SELECT endpoint_id, totals.*
             FROM (SELECT DISTINCT account_id, endpoint_id FROM current WHERE bytes IS NOT NULL) AS endpoint, LATERAL (
                 SELECT count(*) AS count, coalesce(sum(body_bytes), 0) AS total FROM rejections
-                WHERE account_id = endpoint.account_id AND endpoint_id = endpoint.endpoint_id
+                WHERE account_id = endpoint.account_id AND endpoint_id = endpoint.endpoint_id AND on_shard(account_id, $15)
             ) AS totals
         ), judged AS (
             SELECT current.*, (held.count >= $12 OR held.total >= $13::bigint - 65536) IS TRUE AS at_cap,
@@ -103,6 +103,7 @@ pub async fn file(db: &mut PgConnection, rejections: &[&NewRejection]) -> sqlx::
         MOST_PER_ENDPOINT,
         MOST_BYTES_PER_ENDPOINT,
         END_OF_RUN.as_millis(),
+        sole_account(rejections, |rejection| rejection.scope),
     );
     let filed = rows.fetch_all(db).await?.into_iter();
     let filed: HashMap<_, _> = filed

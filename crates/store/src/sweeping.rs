@@ -1,5 +1,7 @@
 //! Deletes what has outlived its window, a batch at a time. An id tells its age, so each batch is an index range.
 
+use std::collections::HashMap;
+
 use domain::{AccountId, AccountScope, EventId, Timestamp, time_of};
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -19,22 +21,24 @@ pub struct Oldest {
 pub async fn oldest(db: &mut PgConnection, accounts: &[AccountId]) -> sqlx::Result<Vec<Oldest>> {
     let rows = sqlx::query!(
         "
-        SELECT (SELECT id FROM events WHERE account_id = account ORDER BY id LIMIT 1) AS event,
-            (SELECT event_id FROM dedup_keys WHERE account_id = account AND event_id > $2 ORDER BY event_id LIMIT 1) AS key,
-            (SELECT event_id FROM duplicates WHERE account_id = account ORDER BY event_id LIMIT 1) AS duplicate,
-            (SELECT id FROM rejections WHERE account_id = account ORDER BY id LIMIT 1) AS rejection
-        FROM unnest($1::uuid[]) AS account
+        SELECT account_id, (SELECT id FROM events WHERE account_id = anchors.account_id ORDER BY id LIMIT 1) AS event,
+            (SELECT event_id FROM dedup_keys WHERE account_id = anchors.account_id AND event_id > $2 ORDER BY 1 LIMIT 1) AS key,
+            (SELECT event_id FROM duplicates WHERE account_id = anchors.account_id ORDER BY 1 LIMIT 1) AS duplicate,
+            (SELECT id FROM rejections WHERE account_id = anchors.account_id ORDER BY id LIMIT 1) AS rejection
+        FROM anchors WHERE account_id = ANY ($1)
         ",
         &column(accounts, |id| id.uuid()),
         Uuid::nil(),
     );
-    let oldest = rows.fetch_all(db).await?.into_iter().map(|row| Oldest {
-        event: row.event.map(time_of),
-        key: row.key.map(time_of),
-        duplicate: row.duplicate.map(time_of),
-        rejection: row.rejection.map(time_of),
-    });
-    Ok(oldest.collect())
+    let rows: HashMap<_, _> = rows.fetch_all(db).await?.into_iter().map(|row| (row.account_id, row)).collect();
+    Ok(column(accounts, |account| {
+        rows.get(&account.uuid()).map_or_else(Oldest::default, |row| Oldest {
+            event: row.event.map(time_of),
+            key: row.key.map(time_of),
+            duplicate: row.duplicate.map(time_of),
+            rejection: row.rejection.map(time_of),
+        })
+    }))
 }
 
 /// What only one transaction at a time may sweep in an account.
@@ -57,15 +61,15 @@ pub async fn try_take(db: &mut PgConnection, scope: AccountScope, turns: &[Turn]
     Ok(taken.fetch_one(db).await?.all == Some(true))
 }
 
-/// How many events arrived from `since` to before `until`.
+/// How many events arrived from `since` to before `until`, in each account and in no order.
 pub async fn count_events(
     db: &mut PgConnection,
     accounts: &[(AccountId, Timestamp, Timestamp)],
 ) -> sqlx::Result<Vec<i64>> {
     sqlx::query_scalar!(
         r#"
-        SELECT (SELECT count(*) FROM events WHERE account_id = account AND id >= since AND id < until) AS "count!"
-        FROM unnest($1::uuid[], $2::uuid[], $3::uuid[]) AS range (account, since, until)
+        SELECT (SELECT count(*) FROM events WHERE account_id = anchors.account_id AND id >= since AND id < until) AS "count!"
+        FROM anchors JOIN unnest($1::uuid[], $2::uuid[], $3::uuid[]) AS range (account, since, until) ON account_id = account
         "#,
         &column(accounts, |(account, ..)| account.uuid()),
         &column(accounts, |(_, since, _)| first_id_at(*since)),
@@ -158,7 +162,7 @@ pub async fn delete_keys(
         ), last AS (
             SELECT event_id FROM next ORDER BY event_id DESC LIMIT 1
         ), swept AS (
-            DELETE FROM dedup_keys WHERE ctid = ANY (ARRAY(
+            DELETE FROM dedup_keys WHERE on_shard(account_id, $1) AND ctid = ANY (ARRAY(
                 SELECT ctid FROM next WHERE event_id NOT IN (
                     SELECT id FROM events WHERE account_id = $1 AND id > $2 AND id <= (SELECT event_id FROM last)
                 )
@@ -200,14 +204,16 @@ pub async fn delete_leftovers(
     let most = sqlx::query_scalar!(
         r#"
         WITH uncounted AS (
-            DELETE FROM duplicates WHERE ctid = ANY (ARRAY(
+            DELETE FROM duplicates WHERE on_shard(account_id, $1) AND ctid = ANY (ARRAY(
                 SELECT ctid FROM duplicates WHERE account_id = $1 AND event_id < $2
                     AND (SELECT true FROM events WHERE account_id = $1 AND id = event_id) IS NULL
                 LIMIT $4
             ))
             RETURNING true
         ), forgotten AS (
-            DELETE FROM rejections WHERE ctid = ANY (ARRAY(SELECT ctid FROM rejections WHERE account_id = $1 AND id < $3 LIMIT $4))
+            DELETE FROM rejections WHERE on_shard(account_id, $1) AND ctid = ANY (ARRAY(
+                SELECT ctid FROM rejections WHERE account_id = $1 AND id < $3 LIMIT $4
+            ))
             RETURNING true
         )
         SELECT greatest((SELECT count(*) FROM uncounted), (SELECT count(*) FROM forgotten)) AS "most!"

@@ -3,8 +3,6 @@
 //! Arrivals come from the usage deltas and their roll-up. Deliveries are counted in the step in which they were made:
 //! those that are pending or went wrong are counted in their indexes, and the rest were delivered.
 
-use std::ops::RangeInclusive;
-
 use domain::{AccountId, AccountScope, DeliveryId, Span, Timestamp, words};
 use serde::Serialize;
 use sqlx::PgConnection;
@@ -67,17 +65,17 @@ pub async fn of_account(
     period: Period,
     now: Timestamp,
 ) -> sqlx::Result<Vec<TrafficStep>> {
-    select(db, scope.account_id()..=scope.account_id(), period, now).await
+    select(db, Some(scope.account_id()), period, now).await
 }
 
 /// For operators.
 pub async fn of_everyone(db: &mut PgConnection, period: Period, now: Timestamp) -> sqlx::Result<Vec<TrafficStep>> {
-    select(db, Uuid::nil().into()..=Uuid::max().into(), period, now).await
+    select(db, None, period, now).await
 }
 
 async fn select(
     db: &mut PgConnection,
-    accounts: RangeInclusive<AccountId>,
+    account: Option<AccountId>,
     period: Period,
     now: Timestamp,
 ) -> sqlx::Result<Vec<TrafficStep>> {
@@ -85,30 +83,27 @@ async fn select(
     sqlx::query_as!(
         TrafficStep,
         r#"
-        WITH arrived AS (
-            SELECT account_id, width_bucket(at, $4::timestamptz[]) AS step, sum(events) AS events,
+        WITH arrived AS MATERIALIZED (
+            SELECT account_id, width_bucket(at, $3::timestamptz[]) AS step, sum(events) AS events,
                 sum(duplicates) AS duplicates, sum(rejections) AS rejections, sum(deliveries) AS deliveries
             FROM (
-                SELECT account_id, at, events, duplicates, rejections, deliveries FROM traffic WHERE grain = $3
+                SELECT account_id, at, events, duplicates, rejections, deliveries FROM traffic WHERE grain = $2
                 UNION ALL
                 SELECT account_id, at, events, duplicates, rejections, deliveries FROM usage_deltas
             ) AS parts
-            WHERE account_id BETWEEN $1 AND $2 AND at >= $4[1] GROUP BY 1, 2
+            WHERE on_shard(account_id, $1) AND at >= $3[1] GROUP BY 1, 2
         ), active AS MATERIALIZED (
             SELECT account_id, (
-                SELECT width_bucket(id, $5::uuid[]) FROM events WHERE account_id = arrived.account_id ORDER BY id LIMIT 1
+                SELECT width_bucket(id, $4::uuid[]) FROM events WHERE account_id = anchors.account_id ORDER BY id LIMIT 1
             ) AS oldest_kept_step
-            FROM arrived GROUP BY 1
-        ), undelivered AS (
-            SELECT account_id, step, sum(count) AS all_told, sum(count) FILTER (WHERE status = 'pending') AS pending,
-                sum(count) FILTER (WHERE status IN ('failed', 'expired')) AS failed
-            FROM active, LATERAL (
-                SELECT width_bucket(id, $5) AS step, 'pending' AS status, count(*) FROM queue
-                WHERE account_id = active.account_id AND id >= $5[1] GROUP BY 1
-                UNION ALL
-                SELECT width_bucket(id, $5), status, count(*) FROM deliveries
-                WHERE account_id = active.account_id AND status <> 'delivered' AND id >= $5[1] GROUP BY 1, 2
-            ) AS counted
+            FROM anchors WHERE on_shard(account_id, $1) AND account_id IN (SELECT account_id FROM arrived)
+        ), undelivered AS MATERIALIZED (
+            SELECT account_id, width_bucket(id, $4) AS step, count(*) AS all_told,
+                count(*) FILTER (WHERE status = 'pending') AS pending,
+                count(*) FILTER (WHERE status IN ('failed', 'expired')) AS failed
+            FROM all_deliveries
+            WHERE on_shard(account_id, $1) AND account_id = ANY (ARRAY(SELECT account_id FROM active))
+                AND status <> 'delivered' AND id >= $4[1]
             GROUP BY 1, 2
         )
         SELECT at AS "at!", coalesce(sum(events), 0)::bigint AS "accepted!",
@@ -116,12 +111,11 @@ async fn select(
             coalesce(sum(greatest(deliveries - coalesce(all_told, 0), 0)) FILTER (WHERE step >= oldest_kept_step), 0)::bigint
                 AS "delivered!",
             coalesce(sum(pending), 0)::bigint AS "pending!", coalesce(sum(failed), 0)::bigint AS "failed!"
-        FROM unnest($4[:cardinality($4) - 1]) WITH ORDINALITY AS edge (at, step)
+        FROM unnest($3[:cardinality($3) - 1]) WITH ORDINALITY AS edge (at, step)
         LEFT JOIN (arrived FULL JOIN undelivered USING (account_id, step) JOIN active USING (account_id)) USING (step)
         GROUP BY at ORDER BY at
         "#,
-        accounts.start().uuid(),
-        accounts.end().uuid(),
+        account.map(AccountId::uuid),
         period.grain(),
         &edges,
         &first_ids(&edges),

@@ -60,18 +60,22 @@ async fn select(
 ) -> sqlx::Result<Vec<DayOfUsage>> {
     let rows = sqlx::query!(
         r#"
+        WITH days AS MATERIALIZED (
+            SELECT account_id, day, sum(events) AS events, sum(duplicates) AS duplicates, sum(rejections) AS rejections,
+                sum(deliveries) AS deliveries, sum(attempts) AS attempts, sum(bytes) AS bytes
+            FROM (
+                SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes FROM usage
+                UNION ALL
+                SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes FROM usage_deltas
+            ) AS parts
+            WHERE on_shard(account_id, $1) AND day BETWEEN $2 AND $3
+            GROUP BY account_id, day ORDER BY day DESC, account_id LIMIT $4
+        )
         SELECT account_id AS "account_id!", day AS "day!",
             coalesce((SELECT name FROM accounts WHERE id = account_id), '') AS "account_name!",
-            sum(events)::bigint AS "events!", sum(duplicates)::bigint AS "duplicates!",
-            sum(rejections)::bigint AS "rejections!", sum(deliveries)::bigint AS "deliveries!",
-            sum(attempts)::bigint AS "attempts!", sum(bytes)::bigint AS "bytes!"
-        FROM (
-            SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes FROM usage
-            UNION ALL
-            SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes FROM usage_deltas
-        ) AS parts
-        WHERE ($1::uuid IS NULL OR account_id = $1) AND day BETWEEN $2 AND $3
-        GROUP BY account_id, day ORDER BY day DESC, account_id LIMIT $4
+            events::bigint AS "events!", duplicates::bigint AS "duplicates!", rejections::bigint AS "rejections!",
+            deliveries::bigint AS "deliveries!", attempts::bigint AS "attempts!", bytes::bigint AS "bytes!"
+        FROM days ORDER BY day DESC, account_id
         "#,
         account.map(AccountId::uuid),
         days.first,
@@ -107,14 +111,14 @@ impl<'a> FromIterator<&'a DayOfUsage> for Usage {
     }
 }
 
-/// Moves up to `limit` deltas into the totals and the charts, and says how many.
+/// Moves about `limit` deltas into the totals and the charts, and says how many.
 pub async fn roll_up(db: &mut PgConnection, limit: i64) -> sqlx::Result<i64> {
     let moved = sqlx::query_scalar!(
         r#"
-        WITH moved AS (
-            DELETE FROM usage_deltas
-            WHERE ctid = ANY (ARRAY(SELECT ctid FROM usage_deltas ORDER BY account_id, id LIMIT $1 FOR UPDATE SKIP LOCKED))
-            RETURNING *
+        WITH last AS MATERIALIZED (
+            SELECT * FROM (SELECT account_id, id FROM usage_deltas ORDER BY 1, 2 LIMIT $1) AS next ORDER BY 1 DESC, 2 DESC LIMIT 1
+        ), moved AS (
+            DELETE FROM usage_deltas WHERE (account_id, id) <= ((SELECT account_id FROM last), (SELECT id FROM last)) RETURNING *
         ), added AS (
             INSERT INTO usage (account_id, day, events, duplicates, rejections, deliveries, attempts, bytes)
             SELECT account_id, day, sum(events), sum(duplicates), sum(rejections), sum(deliveries), sum(attempts), sum(bytes)

@@ -7,11 +7,13 @@ use crate::Graces;
 
 const ROWS_PER_BATCH: u64 = 5000;
 
+const DELETED_LIFETIME: Span = Span::hours(1);
+
 const NOT_HELD: &str = "(account_id IN (SELECT id FROM accounts WHERE legal_hold)) IS NOT TRUE";
 
 /// A table, how long its rows stay, which of them are older than the time `$1` or the id `$2`, and whether a legal
 /// hold keeps them.
-const LIFETIMES: [(&str, Span, &str, bool); 12] = [
+const LIFETIMES: [(&str, Span, &str, bool); 10] = [
     ("idempotent_replies", Span::ZERO, "expires_at < $1", false),
     ("sessions", Span::ZERO, "expires_at < $1", false),
     ("links", Span::ZERO, "expires_at < $1", false),
@@ -23,25 +25,10 @@ const LIFETIMES: [(&str, Span, &str, bool); 12] = [
     // An erasure's job is its receipt.
     ("jobs", Span::days(400), "finished_at < $1", true),
     ("audit_log", Span::days(400), "id < $2", true),
-    // A deleted endpoint keeps its secret while its events remain.
-    (
-        "endpoints",
-        Span::hours(1),
-        "deleted_at < $1 AND NOT EXISTS (SELECT FROM events WHERE account_id = endpoints.account_id AND endpoint_id = endpoints.id)",
-        true,
-    ),
-    (
-        "destinations",
-        Span::hours(1),
-        "deleted_at < $1 AND NOT EXISTS (
-            SELECT FROM all_deliveries WHERE account_id = destinations.account_id AND destination_id = destinations.id
-        ) AND NOT EXISTS (SELECT FROM lanes WHERE destination_id = destinations.id AND due_at IS NOT NULL)",
-        true,
-    ),
 ];
 
 /// Every table with an `account_id`, each before those that it refers to. Lanes go first, which fences their holders.
-pub const ACCOUNT_TABLES: [&str; 28] = [
+pub const ACCOUNT_TABLES: [&str; 29] = [
     "lanes",
     "wakes",
     "jobs",
@@ -59,6 +46,7 @@ pub const ACCOUNT_TABLES: [&str; 28] = [
     "usage_deltas",
     "usage",
     "traffic",
+    "anchors",
     "alert_messages",
     "alerts",
     "alert_channels",
@@ -76,8 +64,8 @@ pub const ACCOUNT_TABLES: [&str; 28] = [
 pub async fn expire(db: &mut PgConnection, graces: Graces, now: Timestamp) -> sqlx::Result<bool> {
     let mut has_more = false;
     for (table, lifetime, is_old, honours_hold) in LIFETIMES {
-        let sql = delete_batch(table, &format!("{is_old} AND {}", if honours_hold { NOT_HELD } else { "true" }));
-        has_more |= sqlx::query(sql)
+        let rows = batch_of(table, &format!("{is_old} AND {}", if honours_hold { NOT_HELD } else { "true" }));
+        has_more |= sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE {rows}")))
             .bind(now - lifetime)
             .bind(AuditId::first_at(now - lifetime).uuid())
             .execute(&mut *db)
@@ -85,6 +73,7 @@ pub async fn expire(db: &mut PgConnection, graces: Graces, now: Timestamp) -> sq
             .rows_affected()
             == ROWS_PER_BATCH;
     }
+    forget_deleted(db, now - DELETED_LIFETIME).await?;
     sqlx::query!(
         "
         WITH orphaned AS (
@@ -102,10 +91,45 @@ pub async fn expire(db: &mut PgConnection, graces: Graces, now: Timestamp) -> sq
     Ok(has_more)
 }
 
-fn delete_batch(table: &str, condition: &str) -> AssertSqlSafe<String> {
-    AssertSqlSafe(format!(
-        "DELETE FROM {table} WHERE ctid = ANY (ARRAY(SELECT ctid FROM {table} WHERE {condition} LIMIT {ROWS_PER_BATCH}))"
-    ))
+fn batch_of(table: &str, condition: &str) -> String {
+    format!("ctid = ANY (ARRAY(SELECT ctid FROM {table} WHERE {condition} LIMIT {ROWS_PER_BATCH}))")
+}
+
+/// A deleted endpoint keeps its secret while its events remain, and a deleted destination its name while its deliveries do.
+async fn forget_deleted(db: &mut PgConnection, deleted_before: Timestamp) -> sqlx::Result<()> {
+    sqlx::query!(
+        "
+        WITH deleted AS MATERIALIZED (
+            SELECT account_id AS account, id FROM endpoints
+            WHERE deleted_at < $1 AND account_id NOT IN (SELECT id FROM accounts WHERE legal_hold)
+        ), unused AS MATERIALIZED (
+            SELECT account_id, id FROM anchors JOIN deleted ON account_id = account
+            WHERE NOT EXISTS (SELECT FROM events WHERE account_id = anchors.account_id AND endpoint_id = deleted.id)
+        )
+        DELETE FROM endpoints WHERE (account_id, id) IN (SELECT * FROM unused)
+        ",
+        deleted_before,
+    )
+    .execute(&mut *db)
+    .await?;
+    sqlx::query!(
+        "
+        WITH deleted AS MATERIALIZED (
+            SELECT account_id AS account, id FROM destinations
+            WHERE deleted_at < $1 AND account_id NOT IN (SELECT id FROM accounts WHERE legal_hold)
+                AND NOT EXISTS (SELECT FROM lanes WHERE destination_id = destinations.id AND due_at IS NOT NULL)
+        ), unused AS MATERIALIZED (
+            SELECT account_id, id FROM anchors JOIN deleted ON account_id = account
+            WHERE NOT EXISTS (SELECT FROM queue WHERE account_id = anchors.account_id AND destination_id = deleted.id)
+                AND NOT EXISTS (SELECT FROM deliveries WHERE account_id = anchors.account_id AND destination_id = deleted.id)
+        )
+        DELETE FROM destinations WHERE (account_id, id) IN (SELECT * FROM unused)
+        ",
+        deleted_before,
+    )
+    .execute(db)
+    .await
+    .map(drop)
 }
 
 /// Passes the point of no return, and says whether every transaction that could still write for the account has ended.
@@ -131,13 +155,10 @@ pub async fn purge(db: &mut PgConnection, scope: AccountScope) -> sqlx::Result<b
         if table == "members" {
             delete_users_who_belong_nowhere_else(db, scope).await?;
         }
-        if sqlx::query(delete_batch(table, "account_id = $1"))
-            .bind(scope.uuid())
-            .execute(&mut *db)
-            .await?
-            .rows_affected()
-            == ROWS_PER_BATCH
-        {
+        let sql =
+            format!("DELETE FROM {table} WHERE on_shard(account_id, $1) AND {}", batch_of(table, "account_id = $1"));
+        let deleted = sqlx::query(AssertSqlSafe(sql)).bind(scope.uuid()).execute(&mut *db).await?;
+        if deleted.rows_affected() == ROWS_PER_BATCH {
             return Ok(false);
         }
     }

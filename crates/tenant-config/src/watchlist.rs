@@ -1,7 +1,7 @@
 //! The standing conditions that alerts watch for, across all accounts. Each function says where one holds now.
 
 use chrono::Datelike;
-use domain::{AccountScope, DestinationId, Span, Timestamp, time_of};
+use domain::{AccountScope, Span, Timestamp, time_of};
 use sqlx::PgConnection;
 use store::{alerts::Trouble, backlog, rejections::END_OF_RUN};
 use uuid::Uuid;
@@ -12,8 +12,12 @@ const SHORTEST_RUN_OF_REJECTIONS: i64 = 5;
 const BACKLOG_ROWS_SAMPLED: i64 = 200;
 
 #[expect(clippy::disallowed_methods, reason = "the row names its account")]
+fn scope_of(account: Uuid) -> AccountScope {
+    AccountScope::vouch_for(account.into())
+}
+
 fn trouble(account: Uuid, subject: Uuid, count: i64) -> Trouble {
-    Trouble { scope: AccountScope::vouch_for(account.into()), subject, count }
+    Trouble { scope: scope_of(account), subject, count }
 }
 
 fn has_passed(setting: Option<String>, since: Timestamp, now: Timestamp) -> bool {
@@ -27,21 +31,20 @@ pub async fn gone_destinations(db: &mut PgConnection) -> sqlx::Result<Vec<Troubl
 }
 
 pub async fn old_backlogs(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<Trouble>> {
-    let lanes = backlog::busy_lanes(db).await?;
-    let backlogs = backlog::measure(db, &lanes, BACKLOG_ROWS_SAMPLED).await?;
-    let (accounts, ids): (Vec<_>, Vec<_>) =
-        lanes.iter().map(|(scope, id)| (scope.uuid(), DestinationId::uuid(*id))).unzip();
-    let settings = sqlx::query_scalar!(
+    let watched = sqlx::query!(
         "
-        SELECT (SELECT settings ->> 'backlog_alert_after' FROM destinations WHERE account_id = account AND id = lane)
-        FROM unnest($1::uuid[], $2::uuid[]) AS busy (account, lane)
-        ",
-        &accounts,
-        &ids,
+        WITH busy AS MATERIALIZED (
+            SELECT account_id FROM anchors WHERE EXISTS (SELECT FROM queue WHERE account_id = anchors.account_id)
+        )
+        SELECT account_id, id, settings ->> 'backlog_alert_after' AS setting FROM destinations
+        WHERE account_id IN (SELECT account_id FROM busy) AND settings ->> 'backlog_alert_after' IS NOT NULL
+        "
     );
-    let measured = lanes.into_iter().zip(backlogs).zip(settings.fetch_all(db).await?);
-    let old = measured.filter_map(|(((scope, id), backlog), setting)| {
-        has_passed(setting, backlog.oldest_at?, now).then_some(Trouble { scope, subject: id.uuid(), count: 1 })
+    let watched = watched.fetch_all(&mut *db).await?;
+    let lanes: Vec<_> = watched.iter().map(|row| (scope_of(row.account_id), row.id.into())).collect();
+    let backlogs = backlog::measure(db, &lanes, BACKLOG_ROWS_SAMPLED).await?;
+    let old = watched.into_iter().zip(backlogs).filter_map(|(row, backlog)| {
+        has_passed(row.setting, backlog.oldest_at?, now).then(|| trouble(row.account_id, row.id, 1))
     });
     Ok(old.collect())
 }
@@ -49,10 +52,14 @@ pub async fn old_backlogs(db: &mut PgConnection, now: Timestamp) -> sqlx::Result
 pub async fn silent_endpoints(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<Trouble>> {
     let rows = sqlx::query!(
         "
-        SELECT account_id, id, settings ->> 'silence_alert_after' AS setting, (
-            SELECT id FROM events WHERE account_id = endpoints.account_id AND endpoint_id = endpoints.id ORDER BY id DESC LIMIT 1
+        WITH watched AS MATERIALIZED (
+            SELECT account_id AS account, id, settings ->> 'silence_alert_after' AS setting
+            FROM endpoints WHERE settings ->> 'silence_alert_after' IS NOT NULL AND deleted_at IS NULL
+        )
+        SELECT account_id, id, setting, (
+            SELECT id FROM events WHERE account_id = anchors.account_id AND endpoint_id = watched.id ORDER BY id DESC LIMIT 1
         ) AS last_event
-        FROM endpoints WHERE settings ->> 'silence_alert_after' IS NOT NULL AND deleted_at IS NULL
+        FROM anchors JOIN watched ON account_id = account
         "
     );
     let silent = rows.fetch_all(db).await?.into_iter().filter_map(|row| {
@@ -75,15 +82,15 @@ pub async fn runs_of_rejections(db: &mut PgConnection, now: Timestamp) -> sqlx::
 pub async fn quotas(db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Vec<(Trouble, i64)>> {
     let rows = sqlx::query!(
         r#"
-        SELECT id AS "id!", quota AS "quota!", (
-            (SELECT coalesce(sum(events), 0) FROM usage WHERE account_id = account.id AND day >= $1)
-            + (SELECT coalesce(sum(events), 0) FROM usage_deltas WHERE account_id = account.id AND day >= $1)
-        )::bigint AS "events!"
-        FROM (
+        WITH limited AS MATERIALIZED (
             SELECT accounts.id, (coalesce(overrides -> 'monthly_events', limits -> 'monthly_events') #>> '{}')::bigint AS quota
             FROM accounts JOIN plans ON plans.name = plan
-        ) AS account
-        WHERE quota IS NOT NULL
+        )
+        SELECT id AS "id!", quota AS "quota!", (
+            (SELECT coalesce(sum(events), 0) FROM usage WHERE account_id = anchors.account_id AND day >= $1)
+            + (SELECT coalesce(sum(events), 0) FROM usage_deltas WHERE account_id = anchors.account_id AND day >= $1)
+        )::bigint AS "events!"
+        FROM anchors JOIN limited ON account_id = limited.id WHERE quota IS NOT NULL
         "#,
         now.date_naive().with_day(1),
     );

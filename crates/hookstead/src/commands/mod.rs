@@ -1,6 +1,7 @@
 //! The commands other than `serve`.
 
 pub(crate) mod backup;
+pub(crate) mod database;
 pub(crate) mod doctor;
 pub(crate) mod operator;
 pub(crate) mod reseal;

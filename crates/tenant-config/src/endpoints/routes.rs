@@ -77,8 +77,8 @@ pub async fn load(
 ) -> Result<Option<Route>> {
     let standing = sqlx::query!(
         "
-        SELECT config_version, (SELECT keys_swept_until FROM sweeps WHERE account_id = $1)
-        FROM accounts WHERE id = $1 AND deleted_at IS NULL
+        WITH swept AS MATERIALIZED (SELECT keys_swept_until FROM sweeps WHERE account_id = $1)
+        SELECT config_version, (SELECT keys_swept_until FROM swept) FROM accounts WHERE id = $1 AND deleted_at IS NULL
         ",
         scope.uuid(),
     );

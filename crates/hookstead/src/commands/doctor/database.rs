@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use backup::{BackupError, Identity};
+use database::citus;
 use domain::{Clock, Timestamp};
 use serde::Deserialize;
 use sqlx::{PgConnection, Row};
@@ -49,6 +50,7 @@ pub(super) struct Facts {
     pub(super) identity: Result<Identity, BackupError>,
     /// By how many seconds the database's clock is ahead of this machine's.
     pub(super) clock_lead: f64,
+    fragile_workers: Vec<String>,
 }
 
 impl Facts {
@@ -60,7 +62,8 @@ impl Facts {
             // A slow answer is no sign of a wrong clock.
             let lead = (theirs - ours).as_seconds_f64();
             let clock_lead = lead - lead.clamp(0.0, asked.elapsed().as_secs_f64());
-            Ok(Self { server, identity: Identity::read(db).await, clock_lead })
+            let fragile_workers = citus::fragile_workers(db).await?;
+            Ok(Self { server, identity: Identity::read(db).await, clock_lead, fragile_workers })
         };
         timeout(PATIENCE, read).await.context("the database does not answer. Look at its load and its locks")?
     }
@@ -117,6 +120,10 @@ impl Facts {
             let what = "synchronous_commit is off, and only Hookstead's own override makes its commits durable";
             found.push(Finding::warning(what, turn_on("synchronous_commit")));
         }
+        for worker in &self.fragile_workers {
+            let what = format!("the worker {worker} does not answer, or can lose acknowledged events in a crash");
+            found.push(Finding::failure(what, "Start it, with fsync, full_page_writes and synchronous_commit on."));
+        }
         match (server.names_standbys && server.synchronous_commit != "local", server.standbys) {
             (true, 0) => found.push(Finding::failure(
                 "commits wait for a synchronous standby, and none is connected",
@@ -153,7 +160,8 @@ mod tests {
         });
         server.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let server = serde_json::from_value(server).unwrap();
-        let facts = Facts { server, identity: Err(BackupError::NoInstallation), clock_lead: 0.0 };
+        let facts =
+            Facts { server, identity: Err(BackupError::NoInstallation), clock_lead: 0.0, fragile_workers: vec![] };
         facts.judge_durability().iter().map(|finding| finding.level).collect()
     }
 

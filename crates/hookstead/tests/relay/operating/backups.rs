@@ -48,7 +48,7 @@ async fn an_embedded_installation_is_backed_up_as_it_serves_and_goes_on_elsewher
     goes_on(&node, 1).await;
     assert!(node.end_by(Signal::SIGTERM).await.success());
 
-    let db = Db::create().await;
+    let db = Db::empty().await;
     assert_says(&on_database(&db, &["restore", name(&file)]).failure().await, "is not this backup's master key");
     succeeds(Launch::command(&["restore", name(&file), "--database-url", &db.url])).await;
     let key = succeeds(Launch::command(&["restore", name(&file), "--print-master-key"])).await;
@@ -89,7 +89,7 @@ async fn a_backup_is_one_snapshot_and_holds_up_no_event() {
     assert_says(&said, "does not hold the master key");
     drop(relay);
 
-    let db = Db::create().await;
+    let db = Db::empty().await;
     assert_says(&succeeds(on_database(&db, &["restore", name(&file)])).await, "Left out the table notes");
     let node = Launch::on(&db.url).start().await;
     for (list, field) in [("/v1/events", "id"), ("/v1/deliveries", "event_id")] {
@@ -114,7 +114,7 @@ async fn a_backup_that_is_not_whole_or_not_for_this_release_restores_nothing() {
     let tinkered = back_up();
     drop(relay);
 
-    let (db, file, mut changed) = (Db::create().await, folder.path().join("backup"), whole.clone());
+    let (db, file, mut changed) = (Db::empty().await, folder.path().join("backup"), whole.clone());
     changed[whole.len() * 3 / 4] ^= 1;
     for (bytes, words) in [
         (&whole[..whole.len() / 2], "is cut short"),

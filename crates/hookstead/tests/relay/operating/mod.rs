@@ -2,6 +2,7 @@
 
 mod backups;
 mod compatibility;
+mod distributing;
 mod doctor;
 mod egress;
 mod settings_page;

@@ -9,12 +9,17 @@ use crate::{relaying::is_signed, support::*};
 
 const RELEASES: &str = "crates/hookstead/tests/relay/operating/releases";
 
-/// Every row, every sequence's place and every rule.
-async fn contents(db: &Db) -> Vec<String> {
+pub(super) async fn rows(db: &Db) -> Vec<String> {
     let mut all = Vec::new();
     for table in db.tables().await {
         all.extend(db.texts(&format!("SELECT '{table} ' || t::text FROM {table} t ORDER BY 1")).await);
     }
+    all
+}
+
+/// Every row, every sequence's place and every rule.
+async fn contents(db: &Db) -> Vec<String> {
+    let mut all = rows(db).await;
     for catalogue in [
         "SELECT concat_ws(' ', sequencename, last_value) FROM pg_sequences",
         "SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace",
@@ -26,7 +31,7 @@ async fn contents(db: &Db) -> Vec<String> {
 }
 
 async fn restored(file: &Path) -> Db {
-    let db = Db::create().await;
+    let db = Db::empty().await;
     succeeds(on_database(&db, &["restore", name(file)])).await;
     for table in db.tables().await {
         assert!(db.count(&table).await > 0, "{table} has no row. Give it one in support/specimen.rs");
@@ -39,8 +44,7 @@ async fn every_kind_of_row_comes_back_the_same() {
     let (specimen, db) = Specimen::make(Db::create().await).await;
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("backup");
-    let others = "pg_stat_activity WHERE datname = current_database() AND application_name = 'hookstead'";
-    until("the killed node's last statements", async || db.count(others).await == 0).await;
+    db.loses_its_nodes().await;
     succeeds(on_database(&db, &["backup", name(&file)])).await;
     let before = contents(&db).await;
     drop(db);
@@ -66,7 +70,7 @@ async fn the_data_of_each_release_still_opens_whole() {
     }
 }
 
-async fn check_whole(db: &Db, specimen: &Specimen) {
+pub(super) async fn check_whole(db: &Db, specimen: &Specimen) {
     let node = quiet_node(db).start().await;
     let account = node.visitor().bearing(&specimen.api_key);
     for (path, known) in &specimen.lists {

@@ -1,7 +1,8 @@
 use std::{
+    env, mem,
     path::PathBuf,
     process::{Child, Command, Stdio},
-    sync::{LazyLock, mpsc},
+    sync::{LazyLock, Mutex, mpsc},
 };
 
 use database::{DataDir, Embedded};
@@ -26,30 +27,65 @@ static SERVER: LazyLock<(PathBuf, Child)> = LazyLock::new(|| {
     (folder.join("postgres"), janitor.spawn().unwrap())
 });
 
+/// Set by `tests/citus` to the folder with the sockets of its coordinator and its workers, which then take the server's place.
+pub(crate) static CITUS: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| env::var_os("HOOKSTEAD_TEST_CITUS").map(PathBuf::from));
+pub(crate) const WORKER_PORTS: [u16; 2] = [5433, 5434];
+
+/// Citus keeps a process and connections for each database, so those of finished tests must go.
+static FINISHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
 /// However many tests run at once, their nodes must stay within the server's connections.
 static TURNS: Semaphore = Semaphore::const_new(4);
 
-/// An empty database.
 pub(crate) struct Db {
     pub(crate) name: String,
     pub(crate) url: String,
     _turn: SemaphorePermit<'static>,
 }
 
-fn url_of(name: &str) -> String {
-    format!("postgres://hookstead@localhost:5432/{name}?host={}", SERVER.0.display())
+fn sockets() -> &'static PathBuf {
+    CITUS.as_ref().unwrap_or_else(|| &SERVER.0)
+}
+
+fn url_of(port: u16, name: &str) -> String {
+    format!("postgres://hookstead@localhost:{port}/{name}?host={}", sockets().display())
+}
+
+async fn on_each_server(sql: &str) {
+    for port in [5432].into_iter().chain(CITUS.iter().flat_map(|_| WORKER_PORTS)) {
+        let mut server = PgConnection::connect(&url_of(port, "postgres")).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.unwrap();
+    }
 }
 
 impl Db {
+    /// One that no node has used. Under Citus it has the tables already, distributed.
     pub(crate) async fn create() -> Self {
+        Self::like("distributed").await
+    }
+
+    pub(crate) async fn empty() -> Self {
+        Self::like("clustered").await
+    }
+
+    async fn like(citus_template: &str) -> Self {
         let (name, _turn) = (format!("test_{}", fastrand::u64(..)), TURNS.acquire().await.unwrap());
-        let server = Self { url: url_of("postgres"), name, _turn };
-        server.execute(&format!("CREATE DATABASE {}", server.name)).await;
-        Self { url: url_of(&server.name), ..server }
+        let finished = mem::take(&mut *FINISHED.lock().unwrap());
+        for name in finished {
+            on_each_server(&format!("DROP DATABASE {name} WITH (FORCE)")).await;
+        }
+        let template = if CITUS.is_some() { citus_template } else { "template1" };
+        on_each_server(&format!("CREATE DATABASE {name} TEMPLATE {template}")).await;
+        Self { url: url_of(5432, &name), name, _turn }
     }
 
     pub(crate) fn socket() -> PathBuf {
-        SERVER.0.join(".s.PGSQL.5432")
+        sockets().join(".s.PGSQL.5432")
+    }
+
+    pub(crate) async fn on_worker(&self, port: u16) -> PgConnection {
+        PgConnection::connect(&url_of(port, &self.name)).await.unwrap()
     }
 
     pub(crate) async fn connect(&self) -> PgConnection {
@@ -67,7 +103,7 @@ impl Db {
 
     /// Ends its sessions, and refuses new ones.
     pub(crate) async fn shut(&self) {
-        let (name, mut server) = (&self.name, PgConnection::connect(&url_of("postgres")).await.unwrap());
+        let (name, mut server) = (&self.name, PgConnection::connect(&url_of(5432, "postgres")).await.unwrap());
         for sql in [
             format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false"),
             format!("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '{name}'"),
@@ -77,8 +113,15 @@ impl Db {
     }
 
     pub(crate) async fn someone_waits(&self) {
-        let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        super::until("a statement to wait for a lock", async || self.count(waiting).await > 0).await;
+        let activity = if CITUS.is_some() { "citus_stat_activity" } else { "pg_stat_activity" };
+        let waiting = format!("{activity} WHERE datname = current_database() AND wait_event_type = 'Lock'");
+        super::until("a statement to wait for a lock", async || self.count(&waiting).await > 0).await;
+    }
+
+    /// A killed node's last statements run on for a moment.
+    pub(crate) async fn loses_its_nodes(&self) {
+        let nodes = "pg_stat_activity WHERE datname = current_database() AND application_name = 'hookstead'";
+        super::until("the nodes' connections to end", async || self.count(nodes).await == 0).await;
     }
 
     pub(crate) async fn texts(&self, sql: &str) -> Vec<String> {
@@ -101,5 +144,11 @@ impl Db {
             }
         }
         holding
+    }
+}
+
+impl Drop for Db {
+    fn drop(&mut self) {
+        FINISHED.lock().unwrap().extend(CITUS.iter().map(|_| self.name.clone()));
     }
 }

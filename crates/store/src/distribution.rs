@@ -1,0 +1,43 @@
+//! Which tables Citus spreads, and what that asks of every statement in this crate.
+//!
+//! One text serves both layouts. Citus runs each part of a `WITH` by itself, in the order written and with a snapshot of
+//! its own. So:
+//!
+//! - A part that reads a spread table row by row reads none that stays on the coordinator. The parts are `MATERIALIZED`.
+//! - A part for one account names it in every scan, as `account_id = $1`, or in a batch by `on_shard`.
+//! - A part for many accounts starts from `anchors`.
+//! - A `ctid` from an earlier part is checked against the row's id.
+//! - What must commit together with a row on the coordinator is written by `INSERT … SELECT`, for which Citus uses a
+//!   two-phase commit.
+
+use database::citus::Layout;
+use domain::AccountScope;
+use uuid::Uuid;
+
+/// Configuration, lanes, jobs and alerts stay on the coordinator: they are small, and are claimed across accounts.
+pub const LAYOUT: Layout = Layout {
+    column: "account_id",
+    tables: &[
+        "anchors",
+        "events",
+        "dedup_keys",
+        "duplicates",
+        "sweeps",
+        "queue",
+        "order_marks",
+        "deliveries",
+        "attempts",
+        "rejections",
+        "wakes",
+        "usage_deltas",
+        "usage",
+        "traffic",
+    ],
+    functions: &["on_shard(uuid, uuid)"],
+};
+
+/// The argument for `on_shard`. An empty batch is given an account that does not exist.
+pub(crate) fn sole_account<T>(items: &[T], scope: impl Fn(&T) -> AccountScope) -> Option<Uuid> {
+    let first = items.first().map_or(Uuid::nil(), |item| scope(item).uuid());
+    items.iter().all(|item| scope(item).uuid() == first).then_some(first)
+}
