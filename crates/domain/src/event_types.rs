@@ -22,15 +22,6 @@ impl EventTypes {
             _ => true,
         }
     }
-
-    /// Takes patterns that were checked before they were stored.
-    pub fn stored(patterns: Vec<String>) -> Self {
-        Self(patterns)
-    }
-
-    pub fn patterns(&self) -> &[String] {
-        &self.0
-    }
 }
 
 impl TryFrom<Vec<String>> for EventTypes {

@@ -16,10 +16,6 @@ impl RetrySchedule {
     pub fn wait_after(&self, retries_used: usize) -> Option<Span> {
         self.0.get(retries_used).copied()
     }
-
-    pub fn to_millis(&self) -> Vec<i64> {
-        self.0.iter().map(|wait| wait.as_millis()).collect()
-    }
 }
 
 impl Default for RetrySchedule {
@@ -40,12 +36,5 @@ impl TryFrom<Vec<Span>> for RetrySchedule {
             return Err(Invalid(format!("each wait must be at most {}", Self::LONGEST_WAIT)));
         }
         Ok(Self(waits))
-    }
-}
-
-/// From a column of milliseconds.
-impl From<Vec<i64>> for RetrySchedule {
-    fn from(millis: Vec<i64>) -> Self {
-        Self(millis.into_iter().map(Span::from).collect())
     }
 }
