@@ -118,6 +118,10 @@ impl Call {
         Change::begin(self, None).await
     }
 
+    pub(crate) async fn begin_unrepeatable(&self) -> Result<Change<'_>> {
+        Change::begin_unrepeatable(self, None).await
+    }
+
     /// Waits until the account may have one more of the pool's connections.
     pub(crate) async fn turn_at_pool(&self, scope: AccountScope) -> Share {
         self.api.connections.take(scope.account_id(), scope.uuid(), 1).await
@@ -195,8 +199,8 @@ impl<const ROLE: u8> Tenant<ROLE> {
 
     /// For a request whose look is in the audit log already.
     pub(crate) async fn db_again(&self) -> Result<Connection> {
-        let _turn = Some(self.turn_at_pool(self.scope).await);
-        Ok(Connection { _turn, ..self.call.db().await? })
+        let turn = self.turn_at_pool(self.scope).await;
+        Ok(Connection { _turn: Some(turn), ..self.call.db().await? })
     }
 
     pub(crate) async fn begin(&self) -> Result<Change<'_>> {

@@ -10,7 +10,7 @@ use sqlx::{PgConnection, Postgres, Transaction};
 use tenant_config::{
     audit::{self, Act, Actor},
     idempotency::{self, Claim},
-    people::{members, users::User},
+    people::{members, throttles::Throttle, users::User},
 };
 
 use crate::{
@@ -90,6 +90,15 @@ impl<'a> Change<'a> {
 
     pub(crate) fn waking(self, lane: DestinationId) -> Self {
         Self { wakes: Some(lane), ..self }
+    }
+
+    /// Counts this change against a budget, or refuses it if that is spent.
+    pub(crate) async fn throttled(mut self, throttle: Throttle, refusal: &str) -> Result<Self> {
+        if let Some(wait) = throttle.wait(&mut self.tx, self.call.now()).await? {
+            return Err(ApiError::rate_limited(refusal, wait.as_duration()));
+        }
+        throttle.spend(&mut self.tx, self.call.now()).await?;
+        Ok(self)
     }
 
     pub(crate) async fn ok(self, act: Act, body: &impl Serialize) -> Reply {

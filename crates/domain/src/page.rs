@@ -89,6 +89,11 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
+    /// A list that is never split.
+    pub fn whole(data: Vec<T>) -> Self {
+        Self { data, next_cursor: None }
+    }
+
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         Page { data: self.data.into_iter().map(convert).collect(), next_cursor: self.next_cursor }
     }

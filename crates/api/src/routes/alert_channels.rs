@@ -12,7 +12,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::destinations::refuse_if_blocked;
 use crate::{
     access::{Developer, Viewer},
-    error::{ApiError, Reply},
+    error::Reply,
     input::{Body, Id, Paged},
     routes::ok,
 };
@@ -84,10 +84,7 @@ async fn send_test(tenant: Developer, Id(id): Id<ChannelId>) -> Reply {
     let mut change = tenant.begin().await?;
     let channel = channels::get(&mut change, tenant.installation(), tenant.scope, id).await?;
     let throttle = Throttle::test_messages(tenant.scope, id);
-    if let Some(wait) = throttle.wait(&mut change, tenant.now()).await? {
-        return Err(ApiError::rate_limited("Too many test messages were sent. Try again later.", wait.as_duration()));
-    }
-    throttle.spend(&mut change, tenant.now()).await?;
+    let mut change = change.throttled(throttle, "Too many test messages were sent. Try again later.").await?;
     alerts::queue_test(&mut change, tenant.installation(), tenant.scope, &channel).await?;
     change.no_content(Act::new("alert_channel.tested", id)).await
 }

@@ -38,5 +38,5 @@ async fn list(tenant: Viewer, Query(Asked { event_ids }): Query<Asked>) -> Reply
     if data.len() < ids.len() {
         return Err(ApiError::not_found("event"));
     }
-    ok(Page { data, next_cursor: None })
+    ok(Page::whole(data))
 }

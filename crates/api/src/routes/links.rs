@@ -82,7 +82,7 @@ async fn redeem(call: Call, Body(Redemption { token, email, password }): Body<Re
     let link = links::find(&mut *call.db().await?, &token, call.now()).await?;
     let email = link.email.clone().or(email).ok_or(ApiError::invalid("email", "is required"))?;
     let holder = password::identify_holder(&call, &link, &email, password).await?;
-    let mut change = Change::begin_unrepeatable(&call, None).await?;
+    let mut change = call.begin_unrepeatable().await?;
     let signup_plan = call.api.parts.signup_plan.as_ref();
     let (user, joined) = links::redeem(&mut change, &token, &email, holder, signup_plan, call.now()).await?;
     let change = change.by_user(&user).await?;
@@ -134,11 +134,6 @@ async fn sign_up(call: Call, Body(Signup { email, account_name }): Body<Signup>)
 }
 
 async fn begin_throttled<'a>(call: &'a Call, email: &Email) -> Result<Change<'a>> {
-    let (mut change, throttle) =
-        (Change::begin_unrepeatable(call, None).await?, Throttle::requested_links(call.address(), email));
-    if let Some(wait) = throttle.wait(&mut change, call.now()).await? {
-        return Err(ApiError::rate_limited("Too many links were asked for. Try again later.", wait.as_duration()));
-    }
-    throttle.spend(&mut change, call.now()).await?;
-    Ok(change)
+    let throttle = Throttle::requested_links(call.address(), email);
+    call.begin_unrepeatable().await?.throttled(throttle, "Too many links were asked for. Try again later.").await
 }

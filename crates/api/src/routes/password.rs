@@ -15,7 +15,6 @@ use tenant_config::{
 
 use crate::{
     access::Call,
-    change::Change,
     error::{ApiError, Result},
 };
 
@@ -148,7 +147,7 @@ impl<'a> Guess<'a> {
     }
 
     async fn fail(self, error: ApiError) -> Result<ApiError> {
-        let mut change = Change::begin_unrepeatable(self.call, None).await?;
+        let mut change = self.call.begin_unrepeatable().await?;
         self.throttle.spend(&mut change, self.call.now()).await?;
         change.no_content(Act::new("session.refused", self.email)).await?;
         Ok(error)

@@ -16,5 +16,5 @@ pub(super) fn configure(config: &mut ServiceConfig) {
 #[get("/v1/providers")]
 async fn list(call: Call) -> Reply {
     call.authenticated()?;
-    ok(Page { data: Provider::all().map(Provider::describe).collect(), next_cursor: None })
+    ok(Page::whole(Provider::all().map(Provider::describe).collect()))
 }

@@ -81,7 +81,7 @@ async fn explain(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
         };
         Routing { destination_id: subscriber.id, destination_name: subscriber.wants.name, statuses, reason }
     });
-    ok(Page { data: routings.collect(), next_cursor: None })
+    ok(Page::whole(routings.collect()))
 }
 
 /// Try a filter on the newest events
@@ -109,5 +109,5 @@ async fn try_out(tenant: Developer, Body(trial): Body<FilterTrial>) -> Reply {
             event_type: it.event_type,
         })
     });
-    ok(Page { data: verdicts.collect(), next_cursor: None })
+    ok(Page::whole(verdicts.collect()))
 }

@@ -19,7 +19,6 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use super::password;
 use crate::{
     access::{Call, SignedIn},
-    change::Change,
     error::{ApiError, Reply, Result},
     input::{Body, Id, Paged},
     routes::ok,
@@ -94,7 +93,7 @@ async fn create(call: Call, Body(sign_in): Body<SignIn>) -> Reply {
     refuse_other_origins(&call)?;
     let (user, password_hash) = password::check_sign_in(&call, &sign_in.email, sign_in.password, sign_in.code).await?;
     let user_agent = call.request.headers().get(header::USER_AGENT).and_then(|agent| agent.to_str().ok());
-    let mut change = Change::begin_unrepeatable(&call, None).await?.by_user(&user).await?;
+    let mut change = call.begin_unrepeatable().await?.by_user(&user).await?;
     let session =
         sessions::start(&mut change, (user.id, &password_hash), call.address(), user_agent, call.now()).await?;
     let grant = Grant { user: user.id, session: session.ok_or_else(password::wrong)?, generation: 0 };
@@ -144,7 +143,7 @@ async fn end_other(me: SignedIn, Id(id): Id<SessionId>) -> Reply {
 }
 
 async fn end(call: &Call, user: &User, id: SessionId, action: &'static str) -> Reply {
-    let mut change = Change::begin_unrepeatable(call, None).await?.by_user(user).await?;
+    let mut change = call.begin_unrepeatable().await?.by_user(user).await?;
     sessions::end(&mut change, user.id, id).await?;
     change.no_content(Act::new(action, id)).await
 }

@@ -49,7 +49,7 @@ impl UsageFilter {
         let accepts_csv =
             call.request.headers().get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/csv"));
         if self.format.map_or(!accepts_csv, |format| format == Format::Json) {
-            return ok(Page { data: days, next_cursor: None });
+            return ok(Page::whole(days));
         }
         let download = header::ContentDisposition::attachment("usage.csv");
         Ok(HttpResponse::Ok().content_type("text/csv; charset=utf-8").insert_header(download).body(as_csv(&days)))
