@@ -114,13 +114,7 @@ async fn identify(api: &Api, request: &HttpRequest) -> Result<(Credential, Tenan
     let named = request.headers().get(ACCOUNT_HEADER).map(|id| id.to_str().ok()?.parse::<AccountId>().ok());
     let (pool, now) = (api.parts.database.pool(), api.parts.installation.clock.now());
 
-    // A hash compares in constant time.
-    if api
-        .parts
-        .operator_key
-        .as_ref()
-        .is_some_and(|key| blake3::hash(key.expose().as_bytes()) == blake3::hash(token.as_bytes()))
-    {
+    if is_operator_key(api, token) {
         let Some(named) = named else { return Ok((Credential::OperatorKey, Tenancy::NotNamed)) };
         Ok((Credential::OperatorKey, enter(&mut *pool.acquire().await?, named.map(as_operator)).await?))
     } else if token.starts_with(api_keys::PREFIX) {
@@ -149,6 +143,12 @@ async fn identify(api: &Api, request: &HttpRequest) -> Result<(Credential, Tenan
     } else {
         invalid
     }
+}
+
+/// Hashes are compared, because they compare in constant time.
+fn is_operator_key(api: &Api, token: &str) -> bool {
+    let hash = |text: &str| blake3::hash(text.as_bytes());
+    api.parts.operator_key.as_ref().is_some_and(|key| hash(key.expose()) == hash(token))
 }
 
 fn bearer_token(authorization: &HeaderValue) -> Option<&str> {

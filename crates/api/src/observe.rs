@@ -24,10 +24,9 @@ pub async fn observe<B: MessageBody>(request: ServiceRequest, next: Next<B>) -> 
     }
     let is_routine = status < 300 && !is_api;
     if !is_routine || tracing::enabled!(tracing::Level::DEBUG) {
-        let (method, route) = (
-            request.method().as_str(),
-            if request.path().starts_with("/in/") { Some("/in/{token}".to_owned()) } else { request.match_pattern() },
-        );
+        let method = request.method().as_str();
+        let route =
+            if request.path().starts_with("/in/") { Some("/in/{token}".to_owned()) } else { request.match_pattern() };
         let duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
         span.in_scope(|| tracing::info!(method, route, status, duration_ms, "answered"));
     }

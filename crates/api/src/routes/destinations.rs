@@ -1,9 +1,10 @@
+use std::time::Duration;
+
 use actix_web::{delete, get, patch, post};
 use delivery::Memory;
 use domain::{DestinationId, DestinationUrl, Page, Paging, Secret, Timestamp, words};
 use serde::Serialize;
 use sqlx::PgConnection;
-use std::time::Duration;
 use store::backlog;
 use tenant_config::{
     api_keys::Role,

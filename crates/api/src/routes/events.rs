@@ -1,10 +1,10 @@
-use actix_web::http::header;
-use actix_web::{HttpResponse, get};
+use std::collections::BTreeMap;
+
+use actix_web::{HttpResponse, get, http::header};
 use domain::{EndpointId, EventId, Label, Page, Paging, Timestamp};
 use retention_policy::Policy;
 use serde::Serialize;
 use sqlx::Connection;
-use std::collections::BTreeMap;
 use store::{
     events::{self, Event},
     payloads::{self, Payload},

@@ -1,11 +1,12 @@
-use actix_web::{HttpResponse, get};
+use std::rc::Rc;
+
+use actix_web::{HttpResponse, get, http::header};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use domain::EventId;
 use futures_util::stream;
 use retention_policy::{Exported, next_to_export};
 use serde::Serialize;
-use std::rc::Rc;
 use store::{deliveries::Delivery, selection::Selection};
 use tenant_config::audit::Act;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -53,7 +54,7 @@ async fn download(tenant: Developer, Query(selection): Query<Selection>) -> Repl
             }
         }
     });
-    let download = actix_web::http::header::ContentDisposition::attachment("events.jsonl");
+    let download = header::ContentDisposition::attachment("events.jsonl");
     Ok(HttpResponse::Ok().content_type("application/x-ndjson").insert_header(download).streaming(lines))
 }
 

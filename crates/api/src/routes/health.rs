@@ -1,5 +1,4 @@
-use actix_web::get;
-use actix_web::web;
+use actix_web::{get, web};
 use database::Probe;
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -6,8 +6,7 @@ use tenant_config::{api_keys::Role, audit::Act};
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use crate::{
-    access::Tenant,
-    access::{Developer, Viewer},
+    access::{Developer, Tenant, Viewer},
     error::{ApiError, Reply, Result},
     input::{Id, Paged},
     routes::ok,

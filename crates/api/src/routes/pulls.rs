@@ -1,10 +1,14 @@
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Duration,
+};
+
 use actix_web::post;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use delivery::{Pulled, Puller, Receipt};
 use domain::{DestinationId, Span, Timestamp};
 use serde::{Deserialize, Serialize};
 use sqlx::{Connection, PgConnection};
-use std::{collections::BTreeMap, time::Duration};
 use store::pulls;
 use tenant_config::input::Count;
 use tokio::time::sleep;
@@ -89,8 +93,8 @@ impl From<Pulled> for PulledEvent {
 #[post("/v1/destinations/{id}/pull")]
 async fn pull(tenant: Developer, Id(id): Id<DestinationId>, Body(asked): Body<Pull>) -> Reply {
     let lease = asked.lease.unwrap_or(Span::seconds(30)).within(Span::millis(100), Span::hours(12));
-    let (lease, most) =
-        (lease.map_err(|why| ApiError::invalid("lease", why))?, asked.max.map_or(10, |max| max.0 as usize));
+    let lease = lease.map_err(|why| ApiError::invalid("lease", why))?;
+    let most = asked.max.map_or(10, |max| max.0 as usize);
     let waits_until = tenant.now() + asked.wait.unwrap_or(Span::ZERO).min(LONGEST_WAIT);
     let busy = || ApiError::rate_limited("Too many pulls are waiting.", Duration::from_secs(1));
     let _slot = tenant.api.waiting_slots.try_take(tenant.account.id, id.uuid(), 1).ok_or_else(busy)?;
@@ -153,8 +157,7 @@ impl LongPoll<'_> {
 #[post("/v1/destinations/{id}/ack")]
 async fn acknowledge(tenant: Developer, Id(id): Id<DestinationId>, Body(sent): Body<Acknowledgement>) -> Reply {
     let are_handled = !matches!(sent.failed, Some(Failed::All(true)));
-    let mut receipts: std::collections::HashMap<_, _> =
-        sent.receipts.into_iter().map(|receipt| (receipt, are_handled)).collect();
+    let mut receipts: HashMap<_, _> = sent.receipts.into_iter().map(|receipt| (receipt, are_handled)).collect();
     if let Some(Failed::These(failed)) = sent.failed {
         receipts.extend(failed.into_iter().map(|receipt| (receipt, false)));
     }

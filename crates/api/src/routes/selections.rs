@@ -1,12 +1,13 @@
 //! The jobs that act on selected events.
 
+use std::collections::HashSet;
+
 use actix_web::post;
 use delivery::{Cancellation, Replay};
 use domain::DestinationId;
 use retention_policy::Erasure;
 use serde::Deserialize;
 use sqlx::PgConnection;
-use std::collections::HashSet;
 use store::{
     events,
     jobs::{Job, Task},
@@ -18,8 +19,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::jobs;
 use crate::{
-    access::Tenant,
-    access::{Admin, Developer},
+    access::{Admin, Developer, Tenant},
     error::{ApiError, Reply, Result},
     input::Body,
 };

@@ -1,7 +1,9 @@
-use actix_web::{HttpResponse, delete, get, post};
 use actix_web::{
+    HttpResponse,
     cookie::{Cookie, SameSite, time},
+    delete, get,
     http::header,
+    post,
 };
 use domain::{Email, Page, Paging, Secret, SessionId};
 use serde::{Deserialize, Serialize};

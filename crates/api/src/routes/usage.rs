@@ -1,8 +1,8 @@
-use actix_web::http::header;
-use actix_web::{HttpResponse, get};
+use std::fmt::Write;
+
+use actix_web::{HttpResponse, get, http::header};
 use domain::{AccountId, Moment, Page, Span, Timestamp, words};
 use serde::Deserialize;
-use std::fmt::Write;
 use store::usage::{self, DayOfUsage, Days, Usage};
 use utoipa::IntoParams;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -60,8 +60,8 @@ fn as_csv(days: &[DayOfUsage]) -> String {
     let mut csv =
         String::from("day,account_id,account_name,events,duplicates,rejections,deliveries,attempts,bytes\r\n");
     for DayOfUsage { account_id, account_name, day, usage } in days {
-        let (name, Usage { events, duplicates, rejections, deliveries, attempts, bytes }) =
-            (as_cell(account_name), usage);
+        let name = as_cell(account_name);
+        let Usage { events, duplicates, rejections, deliveries, attempts, bytes } = usage;
         let _ = write!(
             csv,
             "{day},{account_id},{name},{events},{duplicates},{rejections},{deliveries},{attempts},{bytes}\r\n"

@@ -17,8 +17,7 @@ use crate::{
     access::Operator,
     error::Reply,
     input::{Body, Id, Listing},
-    routes::invitations::InvitationWithLink,
-    routes::ok,
+    routes::{invitations::InvitationWithLink, ok},
 };
 
 pub(super) fn configure(config: &mut ServiceConfig) {

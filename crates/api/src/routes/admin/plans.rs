@@ -16,8 +16,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use crate::{
     access::Operator,
     error::Reply,
-    input::from_value,
-    input::{Body, Id, Paged},
+    input::{Body, Id, Paged, from_value},
     routes::ok,
 };
 

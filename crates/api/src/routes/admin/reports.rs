@@ -8,8 +8,7 @@ use crate::{
     access::Operator,
     error::{ApiError, Reply},
     input::{Listing, Query},
-    routes::ok,
-    routes::usage::UsageFilter,
+    routes::{ok, usage::UsageFilter},
 };
 
 pub(super) fn configure(config: &mut ServiceConfig) {

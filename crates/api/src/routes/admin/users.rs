@@ -13,8 +13,7 @@ use crate::{
     access::Operator,
     error::Reply,
     input::{Body, Id, Listing},
-    routes::links::ForEmail,
-    routes::ok,
+    routes::{links::ForEmail, ok},
 };
 
 pub(super) fn configure(config: &mut ServiceConfig) {
