@@ -1,13 +1,9 @@
 use std::time::Duration;
 
 use actix_web::{delete, get, patch, post};
-use delivery::Memory;
-use domain::{DestinationId, DestinationUrl, Page, Paging, Secret, Timestamp, words};
+use domain::{DestinationId, DestinationUrl, Page, Paging, Secret};
 use serde::Serialize;
-use sqlx::PgConnection;
-use store::backlog;
 use tenant_config::{
-    api_keys::Role,
     audit::Act,
     destinations::{self, Destination, DestinationChanges, NewDestination, Signing, targets},
     endpoints::signers,
@@ -15,7 +11,11 @@ use tenant_config::{
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::{deliveries::ShownAttempt, endpoints::Rotation};
+use super::{
+    deliveries::ShownAttempt,
+    destination_health::{DestinationWithHealth, MOST_COUNTED_ALONE, MOST_COUNTED_IN_A_LIST, with_health},
+    endpoints::Rotation,
+};
 use crate::{
     access::{Call, Developer, Viewer},
     error::{ApiError, Reply, Result},
@@ -40,62 +40,6 @@ struct DestinationWithSecret {
     destination: Destination,
     /// Verifies `webhook-signature`. Shown this once.
     secret: Secret,
-}
-
-words! {
-    /// `failing` means that the latest attempt failed, and `down` that the breaker is open.
-    enum HealthState { Healthy = "healthy", Failing = "failing", Down = "down", Paused = "paused" }
-}
-
-#[derive(Serialize, ToSchema)]
-struct DestinationHealth {
-    #[schema(inline)]
-    state: HealthState,
-    failing_since: Option<Timestamp>,
-    next_probe_at: Option<Timestamp>,
-    /// Pending deliveries. A list counts up to 10,000 of each trigger, and one destination up to a million.
-    backlog: i64,
-    /// When the oldest of those was made.
-    oldest_pending_at: Option<Timestamp>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct DestinationWithHealth {
-    #[serde(flatten)]
-    destination: Destination,
-    health: DestinationHealth,
-}
-
-async fn with_health(
-    db: &mut PgConnection,
-    tenant: &Viewer,
-    all: Vec<Destination>,
-    most: i64,
-) -> Result<Vec<DestinationWithHealth>> {
-    let backlogs = backlog::measure(db, &all.iter().map(|it| (tenant.scope, it.id)).collect::<Vec<_>>(), most).await?;
-    let shown = all.into_iter().zip(backlogs).map(|(mut destination, backlog)| {
-        // A URL's query may be a secret.
-        if tenant.role == Role::Viewer {
-            destination.url = destination.url.map(DestinationUrl::without_query);
-        }
-        let memory = Memory::from_column(backlog.memory);
-        let (failing_since, next_probe_at) = (memory.failing_since(), memory.next_probe_at());
-        let state = match (destination.paused, next_probe_at, failing_since) {
-            (true, ..) => HealthState::Paused,
-            (_, Some(_), _) => HealthState::Down,
-            (.., Some(_)) => HealthState::Failing,
-            _ => HealthState::Healthy,
-        };
-        let health = DestinationHealth {
-            state,
-            failing_since,
-            next_probe_at,
-            backlog: backlog.pending,
-            oldest_pending_at: backlog.oldest_at,
-        };
-        DestinationWithHealth { destination, health }
-    });
-    Ok(shown.collect())
 }
 
 pub(super) async fn refuse_if_blocked(
@@ -130,7 +74,7 @@ async fn create(tenant: Developer, Body(new): Body<NewDestination>) -> Reply {
 async fn list(tenant: Viewer, Paged(paging): Paged) -> Reply {
     let db = &mut *tenant.db().await?;
     let Page { data, next_cursor } = destinations::list(db, tenant.installation(), tenant.scope, paging).await?;
-    ok(Page { data: with_health(db, &tenant, data, 10_000).await?, next_cursor })
+    ok(Page { data: with_health(db, &tenant, data, MOST_COUNTED_IN_A_LIST).await?, next_cursor })
 }
 
 /// Show a destination and its health
@@ -139,7 +83,7 @@ async fn list(tenant: Viewer, Paged(paging): Paged) -> Reply {
 async fn show(tenant: Viewer, Id(id): Id<DestinationId>) -> Reply {
     let db = &mut *tenant.db().await?;
     let destination = destinations::get(db, tenant.installation(), tenant.scope, id).await?;
-    ok(with_health(db, &tenant, vec![destination], 1_000_000).await?.pop())
+    ok(with_health(db, &tenant, vec![destination], MOST_COUNTED_ALONE).await?.pop())
 }
 
 /// Change a destination

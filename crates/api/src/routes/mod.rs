@@ -7,6 +7,7 @@ mod alerts;
 mod api_keys;
 mod audit_log;
 mod deliveries;
+mod destination_health;
 mod destinations;
 mod endpoints;
 mod event_statuses;
