@@ -9,7 +9,8 @@ use uuid::Uuid;
 
 use crate::{
     Changed, ConfigError, Result,
-    input::{from_column, replace, sent, to_column},
+    columns::{from_column, to_column},
+    input::{replace, sent},
     limits::{FormerWindows, LimitSettings, Limits},
     plans,
 };

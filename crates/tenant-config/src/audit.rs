@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Changed, Result, input::to_column};
+use crate::{Changed, Result, columns::to_column};
 
 words! {
     #[derive(sqlx::Type)]

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 
 use crate::{
     Changed, ConfigError, Installation, Result, accounts,
-    input::{creating, from_column, replace, required, sent, to_column},
+    columns::{from_column, to_column},
+    input::{creating, refuse_first, replace, required, sent},
 };
 
 const MOST_PER_ACCOUNT: usize = 20;
@@ -136,9 +137,7 @@ async fn save(
             "must name 1 to 50 kinds",
         ),
     ];
-    if let Some((_, field, why)) = faults.into_iter().find(|(applies, ..)| *applies) {
-        return Err(ConfigError::invalid(field, why));
-    }
+    refuse_first(faults)?;
     sqlx::query!(
         "
         INSERT INTO alert_channels (account_id, id, settings, sealed, created_at) VALUES ($1, $2, $3, $4, $5)

@@ -1,8 +1,7 @@
 //! What the bodies that create and change resources have in common.
 
 use domain::{Invalid, Span};
-use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::{
     PartialSchema, ToSchema,
     openapi::{ObjectBuilder, RefOr, Schema, Type},
@@ -25,12 +24,10 @@ pub(crate) fn required<T>(field: &str, sent: Option<T>) -> Result<T> {
     sent.ok_or_else(|| ConfigError::invalid(field, "is required"))
 }
 
-pub(crate) fn to_column(settings: &impl Serialize) -> Value {
-    serde_json::to_value(settings).expect("settings are plain data")
-}
-
-pub(crate) fn from_column<T: DeserializeOwned>(stored: Value) -> Result<T> {
-    serde_json::from_value(stored).map_err(ConfigError::unreadable)
+/// Each fault is whether it applies, its field, and what to say of that field.
+pub(crate) fn refuse_first<'a>(faults: impl IntoIterator<Item = (bool, &'a str, &'a str)>) -> Result<()> {
+    let first = faults.into_iter().find(|(applies, ..)| *applies);
+    first.map_or(Ok(()), |(_, field, why)| Err(ConfigError::invalid(field, why)))
 }
 
 /// A whole number from `LEAST` to `MOST`.

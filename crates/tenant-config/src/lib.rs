@@ -8,6 +8,7 @@ pub mod accounts;
 pub mod api_keys;
 pub mod audit;
 pub mod channels;
+mod columns;
 pub mod destinations;
 pub mod emails;
 pub mod endpoints;

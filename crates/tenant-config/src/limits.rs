@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 
 use crate::{
     ConfigError, Result,
-    input::{Count, from_column, sent},
+    columns::from_column,
+    input::{Count, sent},
 };
 
 pub const LARGEST_BODY: u64 = 25 << 20;

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::{
     Changed, ConfigError, Result,
-    input::{from_column, to_column},
+    columns::{from_column, to_column},
     limits::{LimitSettings, Limits},
 };
 

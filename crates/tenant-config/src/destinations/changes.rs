@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     ConfigError, Result,
-    input::{Count, creating, replace, required, sent},
+    input::{Count, creating, refuse_first, replace, required, sent},
 };
 
 const MOST_ENDPOINT_IDS: usize = 1000;
@@ -176,8 +176,5 @@ fn check(Record { settings, secrets, endpoint_ids, .. }: &Record) -> Result<()> 
             "must not set Authorization when `auth` does",
         ),
     ];
-    faults
-        .into_iter()
-        .find(|(applies, ..)| *applies)
-        .map_or(Ok(()), |(_, field, why)| Err(ConfigError::invalid(field, why)))
+    refuse_first(faults)
 }

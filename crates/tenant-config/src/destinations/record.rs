@@ -15,7 +15,8 @@ use uuid::Uuid;
 use super::credentials::{Auth, CustomHeaders};
 use crate::{
     ConfigError, Installation, Result,
-    input::{Count, from_column, to_column},
+    columns::{from_column, to_column},
+    input::Count,
 };
 
 pub(super) const NOT_FOUND: ConfigError = ConfigError::NotFound("destination");

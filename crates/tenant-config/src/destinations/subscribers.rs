@@ -6,7 +6,7 @@ use serde::Deserialize;
 use sqlx::PgConnection;
 use store::payloads::Payload;
 
-use crate::{Result, input::from_column};
+use crate::{Result, columns::from_column};
 
 words! {
     pub enum Unwanted { Endpoint = "endpoint_not_selected", Type = "type_not_selected", Filter = "filtered_out" }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     ConfigError, Installation, Result,
     audit::{self, Act, Actor},
-    input::from_column,
+    columns::from_column,
     limits::Limits,
 };
 

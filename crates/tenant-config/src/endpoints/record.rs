@@ -12,8 +12,9 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
-    ConfigError, Installation, Result, hash_token,
-    input::{from_column, to_column},
+    ConfigError, Installation, Result,
+    columns::{from_column, to_column},
+    hash_token,
     limits::{Limits, Window},
 };
 
