@@ -10,6 +10,14 @@ use tenant_config::{
 
 use crate::Alert;
 
+/// What a channel is told, before it takes that channel's format.
+#[derive(Clone, Copy)]
+struct Announcement<'a> {
+    event_type: &'static str,
+    text: &'a str,
+    alert: Option<&'a Alert>,
+}
+
 /// An alert is marked as told in the commit that queues its messages, so each is queued once.
 pub(crate) async fn run_once(db: &mut PgConnection, installation: &Installation) -> sqlx::Result<()> {
     let mut tx = db.begin().await?;
@@ -29,11 +37,10 @@ pub(crate) async fn run_once(db: &mut PgConnection, installation: &Installation)
             Err(tenant_config::ConfigError::Unreadable(_)) => Vec::new(),
             channels => channels?,
         };
-        for channel in channels
-            .iter()
-            .filter(|it| it.settings.alert_kinds.as_ref().is_none_or(|kinds| kinds.contains(&alert.kind)))
-        {
-            queue(&mut tx, installation, news.scope, channel, (event_type, &text, Some(&alert))).await?;
+        let announcement = Announcement { event_type, text: &text, alert: Some(&alert) };
+        let wants_it = |it: &&Channel| it.settings.alert_kinds.as_ref().is_none_or(|kinds| kinds.contains(&alert.kind));
+        for channel in channels.iter().filter(wants_it) {
+            queue(&mut tx, installation, news.scope, channel, announcement).await?;
         }
     }
     tx.commit().await
@@ -45,7 +52,8 @@ pub async fn queue_test(
     scope: AccountScope,
     channel: &Channel,
 ) -> sqlx::Result<()> {
-    queue(db, installation, scope, channel, ("alert.test", "This is a test of an alert channel.", None)).await
+    let test = Announcement { event_type: "alert.test", text: "This is a test of an alert channel.", alert: None };
+    queue(db, installation, scope, channel, test).await
 }
 
 async fn queue(
@@ -53,7 +61,7 @@ async fn queue(
     installation: &Installation,
     scope: AccountScope,
     channel: &Channel,
-    (event_type, text, alert): (&str, &str, Option<&Alert>),
+    Announcement { event_type, text, alert }: Announcement<'_>,
 ) -> sqlx::Result<()> {
     let now = installation.clock.now();
     let body = match (channel.settings.kind, channel.settings.email.clone()) {

@@ -10,29 +10,31 @@ mod mailer;
 mod sender;
 mod watcher;
 
+use std::time::Duration;
+
 pub use alert::Alert;
 pub use announcer::queue_test;
 use database::Database;
 pub use mailer::{Mailer, MailerError};
 use tenant_config::Installation;
 
+const POLL: Duration = Duration::from_millis(500);
+const STATEMENT_LIMIT: Duration = Duration::from_secs(20);
+
 /// Watches, announces and sends, for ever. Any number of nodes may.
 pub async fn run(database: Database, installation: Installation, client: outbound::Client) {
-    let (mut link, mut watcher, mut sender) =
-        (database.link(), watcher::Watcher::default(), sender::Sender::new(&database, &installation, client));
+    let mut link = database.link();
+    let mut watcher = watcher::Watcher::default();
+    let mut sender = sender::Sender::new(&database, &installation, client);
     loop {
         let once = async |db: &mut sqlx::PgConnection| {
             announcer::run_once(db, &installation).await?;
             sender.run_once(db).await
         };
         let results = [watcher.run_if_due(&database, &installation.clock).await, link.run(STATEMENT_LIMIT, once).await];
-        results
-            .into_iter()
-            .filter_map(Result::err)
-            .for_each(|error| tracing::debug!(%error, "could not attend to alerts"));
+        for error in results.into_iter().filter_map(Result::err) {
+            tracing::debug!(%error, "could not attend to alerts");
+        }
         tokio::time::sleep(POLL).await;
     }
 }
-
-const POLL: std::time::Duration = std::time::Duration::from_millis(500);
-const STATEMENT_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);

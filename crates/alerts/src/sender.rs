@@ -74,10 +74,8 @@ impl Post {
     async fn send(&self, channel: &Channel, message: &Message, now: Timestamp) -> Result<(), String> {
         let mut lines = vec![(header::CONTENT_TYPE, "application/json".to_owned())];
         if channel.settings.kind == ChannelKind::Webhook {
-            let (id, key) = (
-                format!("msg_{}", message.id.simple()),
-                SigningKey::new(&channel.secrets.signing).map_err(|why| why.0)?,
-            );
+            let id = format!("msg_{}", message.id.simple());
+            let key = SigningKey::new(&channel.secrets.signing).map_err(|why| why.0)?;
             let signature = signature([key].iter(), &id, now.timestamp(), message.body.as_bytes());
             let signed = [
                 ("webhook-id", id),
