@@ -6,7 +6,7 @@ use reqwest::{Method, Response};
 use serde_json::Value;
 
 use super::table;
-use crate::terminal::say;
+use crate::terminal::{Progress, say};
 
 /// Longer than the longest poll.
 const SILENCE_LIMIT: Duration = Duration::from_secs(50);
@@ -43,6 +43,15 @@ impl std::fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// Says on standard error that it is trying again.
+pub(super) fn is_worth_retrying(error: &anyhow::Error) -> bool {
+    let is_passing = error.downcast_ref().is_none_or(|Refusal(problem)| problem.status >= 500 || problem.status == 429);
+    if is_passing {
+        Progress::default().show(format!("{error:#}; trying again"));
+    }
+    is_passing
+}
 
 pub(super) struct Api {
     http: reqwest::Client,

@@ -10,8 +10,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
-    api::Api,
-    events::is_worth_retrying,
+    api::{Api, is_worth_retrying},
     table::{self, plain},
 };
 use crate::{commands::send::local_client, terminal::say};

@@ -2,10 +2,12 @@
 
 mod api;
 mod events;
+mod export;
 mod fields;
 mod jobs;
 mod listen;
 mod resources;
+mod selection;
 mod table;
 
 use clap::Subcommand;
@@ -72,7 +74,7 @@ pub enum Command {
     /// Erase the bodies of events
     Erase(With<jobs::Erase>),
     /// Write events with their bodies and deliveries as JSON lines
-    Export(With<events::Export>),
+    Export(With<export::Export>),
     /// Forward events to an app that has no public URL
     Listen(With<listen::Options>),
     /// For operators: accounts
@@ -115,7 +117,7 @@ impl Command {
             Self::RetryRejections(with) => {
                 with.run(async |api, job| jobs::follow(api, "/v1/rejections/retry", &job).await).await
             }
-            Self::Export(with) => with.run(events::export).await,
+            Self::Export(with) => with.run(export::run).await,
             Self::Listen(with) => with.run(listen::run).await,
         }
     }
