@@ -110,6 +110,14 @@ impl Api {
         }
     }
 
+    pub(super) async fn get(&self, path: &str) -> anyhow::Result<Value> {
+        self.call(Method::GET, path, &Value::Null).await
+    }
+
+    pub(super) async fn post(&self, path: &str, body: &Value) -> anyhow::Result<Value> {
+        self.call(Method::POST, path, body).await
+    }
+
     /// Follows cursors until it has `most` rows.
     pub(super) async fn list(&self, path: &str, mut query: Value, most: usize) -> anyhow::Result<Vec<Value>> {
         let mut rows = Vec::new();
@@ -131,6 +139,11 @@ impl Api {
         } else {
             table::of_rows(columns, rows).into_iter().for_each(say)
         }
+    }
+
+    /// One of an endless run of rows, whose columns cannot be aligned.
+    pub(super) fn print_line(&self, columns: &[&str], row: &Value) {
+        if self.prints_json() { table::print_json(row) } else { say(table::row(columns, row).join("  ")) }
     }
 
     pub(super) fn print_one(&self, object: &Value) {

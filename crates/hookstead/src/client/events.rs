@@ -65,9 +65,8 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
             api.print_rows(&COLUMNS, &api.list("/v1/events", json!(selection), limit).await?)
         }
         Action::Show { id } => {
-            let mut event = api.call(Method::GET, &format!("/v1/events/{id}"), &Value::Null).await?;
-            let routing =
-                api.call(Method::GET, &format!("/v1/events/{id}/routing"), &Value::Null).await?["data"].take();
+            let mut event = api.get(&format!("/v1/events/{id}")).await?;
+            let routing = api.get(&format!("/v1/events/{id}/routing")).await?["data"].take();
             if api.prints_json() {
                 event["routing"] = routing;
                 table::print_json(&event);
@@ -90,7 +89,7 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
         }
         Action::Tail { selection } => tail(api, selection).await?,
         Action::TryFilter(trial) => {
-            let verdicts = api.call(Method::POST, "/v1/filters/try", &json!(trial)).await?;
+            let verdicts = api.post("/v1/filters/try", &json!(trial)).await?;
             api.print_rows(&["event_id", "type", "passes"], verdicts["data"].as_array().context("no verdicts")?);
         }
     }
@@ -98,25 +97,23 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
 }
 
 async fn tail(api: &Api, selection: Selection) -> anyhow::Result<()> {
-    let start = selection
-        .since
-        .as_deref()
-        .map(str::parse)
-        .transpose()
-        .context("--since")?
-        .map_or(Clock::default().now(), |Moment(at)| at);
+    let start = match &selection.since {
+        Some(since) => since.parse::<Moment>().context("--since")?.0,
+        None => Clock::default().now(),
+    };
     let (mut query, mut shown) = (json!(selection), BTreeSet::<EventId>::new());
     loop {
         let since = shown.last().map_or(start, |newest| start.max(time_of(newest.uuid()) - TAIL_OVERLAP));
-        (query["since"], shown) = (json!(Moment(since)), shown.split_off(&EventId::first_at(since)));
+        query["since"] = json!(Moment(since));
+        shown = shown.split_off(&EventId::first_at(since));
         let events = match api.list("/v1/events", query.clone(), MOST_IN_A_POLL).await {
             Err(error) if is_worth_retrying(&error) => Vec::new(),
             events => events?,
         };
-        for event in
-            events.iter().rev().filter(|event| table::plain(&event["id"]).parse().is_ok_and(|id| shown.insert(id)))
-        {
-            if api.prints_json() { table::print_json(event) } else { say(table::row(&COLUMNS, event).join("  ")) }
+        for event in events.iter().rev() {
+            if table::plain(&event["id"]).parse().is_ok_and(|id| shown.insert(id)) {
+                api.print_line(&COLUMNS, event);
+            }
         }
         tokio::time::sleep(TAIL_POLL).await;
     }

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -71,14 +70,14 @@ pub struct RetryRejections {
 
 /// Starts a job and follows it to its end. Ctrl-C cancels it.
 pub(super) async fn follow(api: &Api, path: &str, request: &impl Serialize) -> anyhow::Result<()> {
-    let mut job = api.call(Method::POST, path, &json!(request)).await?;
+    let mut job = api.post(path, &json!(request)).await?;
     let (path, mut progress) = (format!("/v1/jobs/{}", plain(&job["id"])), Progress::default());
     let mut interrupt = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())?;
     while job["status"] == "running" {
         progress.show(format!("{}: {} matched, {} processed", plain(&job["id"]), job["matched"], job["processed"]));
         job = match tokio::time::timeout(POLL, interrupt.recv()).await {
-            Ok(_) => api.call(Method::POST, &format!("{path}/cancel"), &Value::Null).await?,
-            Err(_) => api.call(Method::GET, &path, &Value::Null).await?,
+            Ok(_) => api.post(&format!("{path}/cancel"), &Value::Null).await?,
+            Err(_) => api.get(&path).await?,
         };
     }
     drop(progress);

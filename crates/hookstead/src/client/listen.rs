@@ -6,14 +6,13 @@ use anyhow::Context;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use domain::{DestinationId, DestinationUrl};
 use http::{HeaderMap, HeaderName, HeaderValue};
-use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
     api::{Api, is_worth_retrying},
-    table::{self, plain},
+    table::plain,
 };
-use crate::{commands::send::local_client, terminal::say};
+use crate::commands::send::local_client;
 
 const APP_LIMIT: Duration = Duration::from_secs(25);
 const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
@@ -55,17 +54,15 @@ async fn find_or_create(api: &Api, name: &str) -> anyhow::Result<String> {
         return Ok(plain(&found["id"]));
     }
     // A laptop sleeps for nights on end, which is no cause for an alert.
-    let created = api
-        .call(Method::POST, "/v1/destinations", &json!({"name": name, "kind": "pull", "backlog_alert_after": null}))
-        .await?;
+    let created =
+        api.post("/v1/destinations", &json!({"name": name, "kind": "pull", "backlog_alert_after": null})).await?;
     eprintln!("Created a pull destination. Its events are signed with {}", plain(&created["secret"]));
     Ok(plain(&created["id"]))
 }
 
 /// One at a time, so that an app that is stopped in a debugger lets no other event's lease run out.
 async fn forward_next(api: &Api, id: &str, app: &outbound::Client, url: &DestinationUrl) -> anyhow::Result<()> {
-    let pulled =
-        api.call(Method::POST, &format!("/v1/destinations/{id}/pull"), &json!({"max": 1, "wait": "25s"})).await?;
+    let pulled = api.post(&format!("/v1/destinations/{id}/pull"), &json!({"max": 1, "wait": "25s"})).await?;
     let Some(event) = pulled["data"].get(0) else { return Ok(()) };
     let body = BASE64_STANDARD.decode(plain(&event["body_base64"])).context("the body is not base64")?;
     let answer = app.post(url, headers_of(event), body.into(), APP_LIMIT, SHOWN_BYTES).await;
@@ -77,18 +74,9 @@ async fn forward_next(api: &Api, id: &str, app: &outbound::Client, url: &Destina
         "status": answer.as_ref().ok().map(|answer| answer.status.as_u16()),
         "reply": answer.map_or_else(|failure| failure.to_string(), |answer| String::from_utf8_lossy(&answer.body).into_owned()),
     });
-    if api.prints_json() {
-        table::print_json(&line)
-    } else {
-        say(table::row(&["id", "type", "status", "reply"], &line).join("  "))
-    }
-    api.call(
-        Method::POST,
-        &format!("/v1/destinations/{id}/ack"),
-        &json!({"receipts": [event["receipt"]], "failed": failed}),
-    )
-    .await
-    .map(drop)
+    api.print_line(&["id", "type", "status", "reply"], &line);
+    let acknowledgement = json!({"receipts": [event["receipt"]], "failed": failed});
+    api.post(&format!("/v1/destinations/{id}/ack"), &acknowledgement).await.map(drop)
 }
 
 fn headers_of(event: &Value) -> HeaderMap {
