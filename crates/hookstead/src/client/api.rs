@@ -6,7 +6,7 @@ use reqwest::{Method, Response};
 use serde_json::Value;
 
 use super::table;
-use crate::terminal::say;
+use crate::terminal::{Progress, say};
 
 /// Longer than the longest poll.
 const SILENCE_LIMIT: Duration = Duration::from_secs(50);
@@ -43,6 +43,15 @@ impl std::fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// Says on standard error that it is trying again.
+pub(super) fn is_worth_retrying(error: &anyhow::Error) -> bool {
+    let is_passing = error.downcast_ref().is_none_or(|Refusal(problem)| problem.status >= 500 || problem.status == 429);
+    if is_passing {
+        Progress::default().show(format!("{error:#}; trying again"));
+    }
+    is_passing
+}
 
 pub(super) struct Api {
     http: reqwest::Client,
@@ -101,6 +110,14 @@ impl Api {
         }
     }
 
+    pub(super) async fn get(&self, path: &str) -> anyhow::Result<Value> {
+        self.call(Method::GET, path, &Value::Null).await
+    }
+
+    pub(super) async fn post(&self, path: &str, body: &Value) -> anyhow::Result<Value> {
+        self.call(Method::POST, path, body).await
+    }
+
     /// Follows cursors until it has `most` rows.
     pub(super) async fn list(&self, path: &str, mut query: Value, most: usize) -> anyhow::Result<Vec<Value>> {
         let mut rows = Vec::new();
@@ -122,6 +139,11 @@ impl Api {
         } else {
             table::of_rows(columns, rows).into_iter().for_each(say)
         }
+    }
+
+    /// One of an endless run of rows, whose columns cannot be aligned.
+    pub(super) fn print_line(&self, columns: &[&str], row: &Value) {
+        if self.prints_json() { table::print_json(row) } else { say(table::row(columns, row).join("  ")) }
     }
 
     pub(super) fn print_one(&self, object: &Value) {

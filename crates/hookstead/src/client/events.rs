@@ -1,8 +1,6 @@
 use std::{
     collections::BTreeSet,
-    fs::File,
     io::{self, IsTerminal, Write},
-    path::PathBuf,
     time::Duration,
 };
 
@@ -12,11 +10,11 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
-    api::{Api, Refusal},
-    jobs::Selection,
+    api::{Api, is_worth_retrying},
+    selection::Selection,
     table,
 };
-use crate::terminal::{Progress, say};
+use crate::terminal::say;
 
 const COLUMNS: [&str; 5] = ["id", "received_at", "provider", "type", "provider_event_id"];
 const TAIL_POLL: Duration = Duration::from_millis(500);
@@ -67,9 +65,8 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
             api.print_rows(&COLUMNS, &api.list("/v1/events", json!(selection), limit).await?)
         }
         Action::Show { id } => {
-            let mut event = api.call(Method::GET, &format!("/v1/events/{id}"), &Value::Null).await?;
-            let routing =
-                api.call(Method::GET, &format!("/v1/events/{id}/routing"), &Value::Null).await?["data"].take();
+            let mut event = api.get(&format!("/v1/events/{id}")).await?;
+            let routing = api.get(&format!("/v1/events/{id}/routing")).await?["data"].take();
             if api.prints_json() {
                 event["routing"] = routing;
                 table::print_json(&event);
@@ -92,7 +89,7 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
         }
         Action::Tail { selection } => tail(api, selection).await?,
         Action::TryFilter(trial) => {
-            let verdicts = api.call(Method::POST, "/v1/filters/try", &json!(trial)).await?;
+            let verdicts = api.post("/v1/filters/try", &json!(trial)).await?;
             api.print_rows(&["event_id", "type", "passes"], verdicts["data"].as_array().context("no verdicts")?);
         }
     }
@@ -100,71 +97,24 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
 }
 
 async fn tail(api: &Api, selection: Selection) -> anyhow::Result<()> {
-    let start = selection
-        .since
-        .as_deref()
-        .map(str::parse)
-        .transpose()
-        .context("--since")?
-        .map_or(Clock::default().now(), |Moment(at)| at);
+    let start = match &selection.since {
+        Some(since) => since.parse::<Moment>().context("--since")?.0,
+        None => Clock::default().now(),
+    };
     let (mut query, mut shown) = (json!(selection), BTreeSet::<EventId>::new());
     loop {
         let since = shown.last().map_or(start, |newest| start.max(time_of(newest.uuid()) - TAIL_OVERLAP));
-        (query["since"], shown) = (json!(Moment(since)), shown.split_off(&EventId::first_at(since)));
+        query["since"] = json!(Moment(since));
+        shown = shown.split_off(&EventId::first_at(since));
         let events = match api.list("/v1/events", query.clone(), MOST_IN_A_POLL).await {
             Err(error) if is_worth_retrying(&error) => Vec::new(),
             events => events?,
         };
-        for event in
-            events.iter().rev().filter(|event| table::plain(&event["id"]).parse().is_ok_and(|id| shown.insert(id)))
-        {
-            if api.prints_json() { table::print_json(event) } else { say(table::row(&COLUMNS, event).join("  ")) }
+        for event in events.iter().rev() {
+            if table::plain(&event["id"]).parse().is_ok_and(|id| shown.insert(id)) {
+                api.print_line(&COLUMNS, event);
+            }
         }
         tokio::time::sleep(TAIL_POLL).await;
     }
-}
-
-/// Says on standard error that it is trying again.
-pub(super) fn is_worth_retrying(error: &anyhow::Error) -> bool {
-    let is_passing = error.downcast_ref().is_none_or(|Refusal(problem)| problem.status >= 500 || problem.status == 429);
-    if is_passing {
-        Progress::default().show(format!("{error:#}; trying again"));
-    }
-    is_passing
-}
-
-#[derive(clap::Args)]
-pub struct Export {
-    #[command(flatten)]
-    selection: Selection,
-    /// Write to this file, and not to standard output
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-}
-
-pub(super) async fn export(api: &Api, export: Export) -> anyhow::Result<()> {
-    let mut response = api.send(Method::GET, "/v1/export", &json!(export.selection)).await?;
-    let is_terminal = export.output.is_none() && io::stdout().is_terminal();
-    let mut output: Box<dyn Write> = match &export.output {
-        Some(path) => Box::new(File::create(path).with_context(|| format!("could not create {}", path.display()))?),
-        None => Box::new(io::stdout()),
-    };
-    let (mut events, mut bytes, mut progress, mut line) = (0, 0, Progress::default(), Vec::new());
-    while let Some(chunk) = response.chunk().await.context("the export was cut off, and is not whole")? {
-        for part in chunk.split_inclusive(|&byte| byte == b'\n') {
-            line.extend_from_slice(part);
-            if part.ends_with(b"\n") {
-                if is_terminal {
-                    say(table::with_safe_escapes(String::from_utf8_lossy(&line).trim_end()))
-                } else {
-                    output.write_all(&line)?
-                }
-                (events, bytes) = (events + 1, bytes + line.len());
-                line.clear();
-            }
-        }
-        progress.show(format!("{events} events, {} MB", bytes >> 20));
-    }
-    progress.finish(format!("Exported {events} events."));
-    Ok(output.flush()?)
 }

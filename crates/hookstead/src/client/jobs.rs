@@ -1,38 +1,13 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{api::Api, table::plain};
+use super::{api::Api, selection::Selection, table::plain};
 use crate::terminal::Progress;
 
 const POLL: Duration = Duration::from_millis(250);
-
-/// Which events. One must meet all that is given.
-#[derive(clap::Args, Serialize)]
-pub struct Selection {
-    #[arg(long = "endpoint", value_name = "ID")]
-    endpoint_id: Option<String>,
-    /// The exact type
-    #[arg(long = "type", value_name = "TYPE")]
-    r#type: Option<String>,
-    #[arg(long, value_name = "ID")]
-    provider_event_id: Option<String>,
-    /// Received at this time or date, or later
-    #[arg(long, value_name = "TIME")]
-    pub(super) since: Option<String>,
-    /// Received before this time or date
-    #[arg(long, value_name = "TIME")]
-    until: Option<String>,
-    /// With this text in the body
-    #[arg(long = "text", short, value_name = "TEXT")]
-    q: Option<String>,
-    /// With a delivery that has this status, such as failed
-    #[arg(long = "status", value_name = "STATUS")]
-    delivery_status: Option<String>,
-}
 
 #[derive(clap::Args, Serialize)]
 struct JobSelection {
@@ -95,14 +70,14 @@ pub struct RetryRejections {
 
 /// Starts a job and follows it to its end. Ctrl-C cancels it.
 pub(super) async fn follow(api: &Api, path: &str, request: &impl Serialize) -> anyhow::Result<()> {
-    let mut job = api.call(Method::POST, path, &json!(request)).await?;
+    let mut job = api.post(path, &json!(request)).await?;
     let (path, mut progress) = (format!("/v1/jobs/{}", plain(&job["id"])), Progress::default());
     let mut interrupt = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())?;
     while job["status"] == "running" {
         progress.show(format!("{}: {} matched, {} processed", plain(&job["id"]), job["matched"], job["processed"]));
         job = match tokio::time::timeout(POLL, interrupt.recv()).await {
-            Ok(_) => api.call(Method::POST, &format!("{path}/cancel"), &Value::Null).await?,
-            Err(_) => api.call(Method::GET, &path, &Value::Null).await?,
+            Ok(_) => api.post(&format!("{path}/cancel"), &Value::Null).await?,
+            Err(_) => api.get(&path).await?,
         };
     }
     drop(progress);
