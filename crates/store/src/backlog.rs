@@ -23,11 +23,14 @@ pub async fn measure(
         Backlog,
         r#"
         WITH totals AS MATERIALIZED (
-            SELECT position, count(*) AS pending, min(created_at) AS oldest_at
-            FROM anchors JOIN unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS lane (account, id, position) ON account_id = account,
-            unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (
-                SELECT created_at FROM queue WHERE account_id = anchors.account_id AND destination_id = lane.id AND trigger = kind
-                ORDER BY due_at LIMIT $3
+            SELECT position, count(*) AS pending, min(created_at) AS oldest_at FROM (
+                SELECT position, unnest(ARRAY(
+                    SELECT created_at FROM queue WHERE account_id = anchors.account_id AND destination_id = lane.id AND trigger = kind
+                    ORDER BY due_at LIMIT $3
+                )) AS created_at
+                FROM anchors, unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS lane (account, id, position),
+                    unnest(ARRAY['first', 'retry', 'replay']) AS kind
+                WHERE account_id = account AND account_id = ANY ($1)
             ) AS waiting
             GROUP BY position
         )

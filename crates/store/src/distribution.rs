@@ -6,7 +6,7 @@
 //! - A part that reads a spread table row by row reads none that stays on the coordinator. The parts are `MATERIALIZED`.
 //! - A part for one account names it in every scan, as `account_id = $1`, or in a batch by `on_shard`.
 //! - A part for many accounts starts from `anchors`.
-//! - A `ctid` from an earlier part is checked against the row's id.
+//! - No part changes a row by a `ctid` that another part found.
 //! - What must commit together with a row on the coordinator is written by `INSERT … SELECT`, for which Citus uses a
 //!   two-phase commit.
 

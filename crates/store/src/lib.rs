@@ -3,9 +3,9 @@
 //! A function that serves one account takes its [`domain::AccountScope`]; one that serves a batch takes a scope in
 //! each item. Nothing here knows of HTTP, providers or secrets.
 //!
-//! Statements that run on a [`database::Link`] reach a table through `LATERAL (… OFFSET 0)` or its `ctid`, and test
-//! membership with `(… IN …) IS TRUE`, which is hashed. These leave the planner no other plan, so a statement costs
-//! what its batch holds whatever the statistics say.
+//! Statements that run on a [`database::Link`] read a table through `LATERAL (… OFFSET 0)`, join one that they change by
+//! `account_id = ANY (ARRAY[…])`, which only an index lookup can serve, and test membership with `(… IN …) IS TRUE`, which
+//! is hashed. These leave the planner no other plan, so a statement costs what its batch holds whatever the statistics say.
 
 pub mod admission;
 pub mod alerts;

@@ -65,22 +65,16 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
                 AS outcome (account_id, destination_id, term, id, generation, status, reason, due_at, retries_used,
                     number, trigger, started_at, duration_ms, response_status, error, response_body, alert_id)
             WHERE ((destination_id, term) IN (SELECT * FROM held)) IS TRUE
-        ), located AS (
-            SELECT outcome.*, pending.ctid AS row, pending.generation AS generation_now
-            FROM outcome LEFT JOIN LATERAL (
-                SELECT ctid, generation FROM queue
-                WHERE account_id = outcome.account_id AND id = outcome.id AND on_shard(account_id, $19) OFFSET 0
-            ) AS pending ON true
         ), postponed AS (
-            UPDATE queue SET trigger = 'retry', due_at = located.due_at, retries_used = located.retries_used, leased_at = NULL
-            FROM located
-            WHERE queue.ctid = located.row AND (queue.id = located.id) IS TRUE AND on_shard(queue.account_id, $19)
-                AND queue.generation = located.generation AND located.status = 'pending'
+            UPDATE queue SET trigger = 'retry', due_at = outcome.due_at, retries_used = outcome.retries_used, leased_at = NULL
+            FROM outcome
+            WHERE queue.account_id = ANY (ARRAY[outcome.account_id]) AND queue.id = outcome.id AND on_shard(queue.account_id, $19)
+                AND queue.generation = outcome.generation AND status = 'pending'
             RETURNING queue.id
         ), ended AS (
-            DELETE FROM queue USING located
-            WHERE queue.ctid = located.row AND (queue.id = located.id) IS TRUE AND on_shard(queue.account_id, $19)
-                AND queue.generation = located.generation AND located.status <> 'pending'
+            DELETE FROM queue USING outcome
+            WHERE queue.account_id = ANY (ARRAY[outcome.account_id]) AND queue.id = outcome.id AND on_shard(queue.account_id, $19)
+                AND queue.generation = outcome.generation AND status <> 'pending'
             RETURNING queue.*, status, reason
         ), filed AS (
             INSERT INTO deliveries (account_id, id, event_id, destination_id, webhook_id, created_at, generation, status,
@@ -96,7 +90,7 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
         ), alerted AS (
             INSERT INTO alerts AS open (account_id, id, kind, subject, count, raised_at, updated_at)
             SELECT account_id, (array_agg(alert_id))[1], 'delivery_failed', destination_id, count(*), $17, $17
-            FROM located WHERE status = 'failed' AND (id IN (SELECT id FROM ended)) IS TRUE
+            FROM outcome WHERE status = 'failed' AND (id IN (SELECT id FROM ended)) IS TRUE
             GROUP BY account_id, destination_id ORDER BY account_id, destination_id
             ON CONFLICT (account_id, kind, subject) WHERE resolved_at IS NULL
             DO UPDATE SET count = open.count + excluded.count, updated_at = $17
@@ -105,14 +99,19 @@ pub async fn record(db: &mut PgConnection, outcomes: &[&Outcome], now: Timestamp
             -- the delivery is, and without the reply.
             INSERT INTO attempts (account_id, delivery_id, number, trigger, started_at, duration_ms, response_status,
                 error, response_body)
-            SELECT account_id, id, number, trigger, started_at, duration_ms, response_status, error, CASE
-                WHEN generation_now <> generation OR id IN (SELECT id FROM ended UNION ALL SELECT id FROM postponed)
-                THEN response_body
-            END
-            FROM located WHERE number IS NOT NULL AND (row IS NOT NULL OR (
-                SELECT true FROM deliveries WHERE account_id = located.account_id AND id = located.id AND on_shard(account_id, $19)
+            SELECT account_id, id, number, trigger, started_at, duration_ms, response_status, error,
+                CASE WHEN was_pending THEN response_body END
+            FROM (
+                SELECT *, id IN (SELECT id FROM ended UNION ALL SELECT id FROM postponed) OR (
+                    SELECT generation <> outcome.generation FROM queue
+                    WHERE account_id = outcome.account_id AND id = outcome.id AND on_shard(account_id, $19)
+                ) AS was_pending
+                FROM outcome WHERE number IS NOT NULL OFFSET 0
+            ) AS attempt
+            WHERE was_pending IS NOT NULL OR (
+                SELECT true FROM deliveries WHERE account_id = attempt.account_id AND id = attempt.id AND on_shard(account_id, $19)
                 FOR KEY SHARE
-            ))
+            )
             ON CONFLICT DO NOTHING
             RETURNING account_id, started_at
         )

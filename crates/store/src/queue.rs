@@ -70,13 +70,13 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
                 WITH ORDINALITY AS round (account_id, destination_id, term, since, firsts, retries, replays, position)
             WHERE term = (SELECT term FROM lanes WHERE destination_id = round.destination_id)
         ), seen AS (
-            DELETE FROM wakes WHERE on_shard(account_id, $10) AND ctid = ANY (ARRAY(
-                SELECT wake.ctid FROM lane, LATERAL (
-                    SELECT ctid FROM wakes
-                    WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND on_shard(account_id, $10)
-                    LIMIT 5000 FOR UPDATE SKIP LOCKED
-                ) AS wake
-            ))
+            DELETE FROM wakes USING lane, LATERAL (
+                SELECT id FROM wakes
+                WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND on_shard(account_id, $10)
+                LIMIT 5000 FOR UPDATE SKIP LOCKED
+            ) AS wake
+            WHERE wakes.account_id = ANY (ARRAY[lane.account_id]) AND wakes.destination_id = lane.destination_id
+                AND wakes.id = wake.id AND on_shard(wakes.account_id, $10)
         ), configured AS MATERIALIZED (
             SELECT position, account_id, destination_id, (SELECT config_version FROM accounts WHERE id = account_id) FROM lane
         ), due AS (
@@ -88,7 +88,7 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
             ) END AS blocked_by
             FROM lane, LATERAL (VALUES ('first', firsts), ('retry', retries), ('replay', replays)) AS share (kind, rows),
             LATERAL (
-                SELECT ctid AS place, * FROM queue
+                SELECT * FROM queue
                 WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND trigger = kind
                     AND due_at BETWEEN coalesce(since, '-infinity') AND $9 AND id NOT IN (SELECT unnest($8::uuid[]))
                     AND on_shard(account_id, $10)
@@ -96,14 +96,17 @@ pub async fn read(db: &mut PgConnection, rounds: &[&Round], now: Timestamp) -> s
             ) AS row
         ), parked AS (
             -- The lock makes whoever ends the head wait, and so find this row parked. See `unpark_next`.
-            UPDATE queue SET due_at = NULL WHERE on_shard(account_id, $10) AND ctid = ANY (ARRAY(
-                SELECT place FROM due WHERE blocked_by IS NOT NULL AND (
+            UPDATE queue SET due_at = NULL FROM (
+                SELECT account_id, id FROM due WHERE blocked_by IS NOT NULL AND (
                     SELECT true FROM queue WHERE account_id = due.account_id AND id = blocked_by AND on_shard(account_id, $10)
                     FOR KEY SHARE SKIP LOCKED
                 ) AND (
-                    SELECT id = due.id FROM queue WHERE ctid = place AND on_shard(account_id, $10) FOR NO KEY UPDATE SKIP LOCKED
+                    SELECT generation = due.generation FROM queue
+                    WHERE account_id = due.account_id AND id = due.id AND on_shard(account_id, $10) FOR NO KEY UPDATE SKIP LOCKED
                 )
-            ))
+                OFFSET 0
+            ) AS blocked
+            WHERE queue.account_id = ANY (ARRAY[blocked.account_id]) AND queue.id = blocked.id AND on_shard(queue.account_id, $10)
         )
         SELECT position AS "position!", config_version, (
                 SELECT min(next.due_at) FROM unnest(ARRAY['first', 'retry', 'replay']) AS kind, LATERAL (

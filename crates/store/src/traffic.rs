@@ -162,7 +162,7 @@ fn first_ids(edges: &[Timestamp]) -> Vec<Uuid> {
 /// Deletes what no chart reaches any more.
 pub(crate) async fn forget_old(db: &mut PgConnection) -> sqlx::Result<()> {
     sqlx::query!(
-        "DELETE FROM traffic WHERE at < now() - CASE grain WHEN 'minute' THEN interval '2 hours' ELSE interval '31 days' END"
+        "DELETE FROM traffic WHERE at < now() - interval '31 days' OR (grain = 'minute' AND at < now() - interval '2 hours')"
     )
     .execute(db)
     .await

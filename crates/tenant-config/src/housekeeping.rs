@@ -79,11 +79,14 @@ pub async fn expire(db: &mut PgConnection, graces: Graces, now: Timestamp) -> sq
         WITH orphaned AS (
             DELETE FROM lanes WHERE NOT EXISTS (SELECT FROM destinations WHERE account_id = lanes.account_id AND id = destination_id)
             RETURNING destination_id
-        ), unheard AS (
-            DELETE FROM wakes WHERE destination_id IN (SELECT destination_id FROM orphaned)
         )
-        UPDATE accounts SET former_limits = '[]' WHERE (former_limits -> -1 ->> 1)::timestamptz < $1
-        ",
+        DELETE FROM wakes WHERE destination_id IN (SELECT destination_id FROM orphaned)
+        "
+    )
+    .execute(&mut *db)
+    .await?;
+    sqlx::query!(
+        "UPDATE accounts SET former_limits = '[]' WHERE (former_limits -> -1 ->> 1)::timestamptz < $1",
         now - graces.retention,
     )
     .execute(db)
