@@ -4,7 +4,7 @@ import { ApiError } from "./error";
 
 function createCache() {
   const cache: QueryClient = new QueryClient({
-    // Only what is on screen is fetched again, which is cheaper than a list of what each change affects is to keep true.
+    // A change makes everything stale, so no list of what affects what can go wrong. Only what is on screen is fetched.
     mutationCache: new MutationCache({ onSuccess: () => void cache.invalidateQueries() }),
     defaultOptions: {
       queries: {

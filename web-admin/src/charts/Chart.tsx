@@ -1,18 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import { useFilters } from "@/lib/location";
-import { Segments } from "@/ui/filters";
 import { Card } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
-
-const PERIODS = ["hour", "day", "week", "month"] as const;
-
-export type Period = (typeof PERIODS)[number];
+import type { Period } from "./period";
 
 export interface ChartProps {
   title: string;
   period: Period;
   steps: { at: string }[];
-  series: { key: string; name: string; color: string }[];
+  series: readonly { key: string; name: string; color: string }[];
   /** Otherwise stacked bars. */
   lines?: boolean;
 }
@@ -33,14 +28,4 @@ export function Chart(props: ChartProps) {
       </div>
     </Card>
   );
-}
-
-/** The period in the URL, and the control that changes it. */
-export function usePeriod() {
-  const [filters, change] = useFilters(["period"]);
-  const period = PERIODS.find((period) => period === filters.period) ?? "hour";
-  return [
-    period,
-    <Segments label="Period" options={PERIODS} value={period} onChange={(period) => change({ period })} />,
-  ] as const;
 }

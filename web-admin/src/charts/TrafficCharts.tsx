@@ -1,6 +1,7 @@
 import type { Schemas } from "@/api/types";
 import { count, sum } from "@/lib/format";
-import { Chart, type Period } from "./Chart";
+import { Chart } from "./Chart";
+import type { Period } from "./period";
 
 type Steps = Schemas["TrafficStep"][];
 
@@ -24,8 +25,8 @@ export const trafficTotals = (steps: Steps) =>
 export function TrafficCharts({ steps, period }: { steps: Steps; period: Period }) {
   return (
     <div className="columns">
-      <Chart title="Requests" series={[...REQUESTS]} steps={steps} period={period} />
-      <Chart title="Deliveries" series={[...DELIVERIES]} steps={steps} period={period} />
+      <Chart title="Requests" series={REQUESTS} steps={steps} period={period} />
+      <Chart title="Deliveries" series={DELIVERIES} steps={steps} period={period} />
     </div>
   );
 }

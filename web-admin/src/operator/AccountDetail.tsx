@@ -13,8 +13,10 @@ import { Input } from "@/ui/fields";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { Standing } from "./Accounts";
-import { LimitFields, PlanField, readLimits, RetentionDialog } from "./limits";
+import { LimitFields, readLimits } from "./LimitFields";
+import { PlanField } from "./PlanField";
+import { RetentionDialog } from "./RetentionDialog";
+import { Standing } from "./Standing";
 
 interface Props {
   account: Account;
@@ -138,7 +140,7 @@ function Actions({ account }: Props) {
   );
 }
 
-/** The shortest window there is would remove them all. Under a hold it would remove none. */
+/** Counts them as what the shortest window would remove. That does not work under a hold, where it removes none. */
 function EventsKept({ account }: Props) {
   const params = { path: { id: account.id }, query: { event_retention: "1s" } };
   const { data } = api.useQuery("get", "/v1/admin/accounts/{id}/retention-preview", { params });

@@ -1,9 +1,8 @@
 import { api, client, dataOf, withQuery } from "@/api/client";
 import { PAGED } from "@/api/pages";
-import type { Account, Schemas } from "@/api/types";
+import type { Schemas } from "@/api/types";
 import { saveAs } from "@/lib/download";
 import { useFilters } from "@/lib/location";
-import { Badge } from "@/ui/Badge";
 import { linkedName } from "@/ui/columns";
 import { Copyable } from "@/ui/Copyable";
 import { Done, FormDialog } from "@/ui/Dialog";
@@ -13,7 +12,8 @@ import { Segments, SelectFilter, TextFilter } from "@/ui/filters";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
-import { PlanField, usePlanOptions } from "./limits";
+import { PlanField, usePlanOptions } from "./PlanField";
+import { Standing } from "./Standing";
 
 function create(entries: Entries) {
   const body = {
@@ -81,15 +81,6 @@ export function Accounts() {
         />
       </Card>
     </Page>
-  );
-}
-
-export function Standing({ account }: { account: Account }) {
-  return (
-    <>
-      <Badge state={account.deleted_at ? "deleted" : account.suspended ? "suspended" : "active"} />
-      {account.legal_hold && <Badge state="legal_hold" />}
-    </>
   );
 }
 

@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { api, withQuery } from "@/api/client";
 import type { Schemas } from "@/api/types";
-import { usePeriod } from "@/charts/Chart";
+import { usePeriod } from "@/charts/period";
 import { TrafficCharts } from "@/charts/TrafficCharts";
 import { bytes, count, counted, duration, sum } from "@/lib/format";
 import { Badge } from "@/ui/Badge";

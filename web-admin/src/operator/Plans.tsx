@@ -9,7 +9,8 @@ import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
-import { LimitFields, readLimits, RetentionDialog } from "./limits";
+import { LimitFields, readLimits } from "./LimitFields";
+import { RetentionDialog } from "./RetentionDialog";
 
 function create(entries: Entries) {
   const body = {

@@ -13,7 +13,7 @@ import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
 
 export function Users() {
-  const [{ q, show = "everyone" }, change] = useFilters(["q", "show"]);
+  const [{ q, show = "everyone" }, change, bind] = useFilters(["q", "show"]);
   const users = api.useInfiniteQuery(
     "get",
     "/v1/admin/users",
@@ -35,7 +35,7 @@ export function Users() {
   return (
     <Page title="Operators and users" actions={invite}>
       <div className="filters">
-        <TextFilter label="Search by email" value={q} onChange={(q) => change({ q })} />
+        <TextFilter label="Search by email" {...bind("q")} />
         <Segments label="Show" options={["everyone", "operators"]} value={show} onChange={(show) => change({ show })} />
       </div>
       <Card>

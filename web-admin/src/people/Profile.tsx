@@ -10,8 +10,9 @@ import { Card, Page } from "@/ui/Page";
 import { Empty, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
 import { toast } from "@/ui/Toast";
+import { CurrentPassword } from "./CurrentPassword";
 import { useMe } from "./me";
-import { CurrentPassword, TwoStep } from "./TwoStep";
+import { TwoStep } from "./TwoStep";
 
 const NAVIGATION = {
   You: [

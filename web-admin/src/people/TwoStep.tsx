@@ -7,10 +7,7 @@ import { Dialog, Step } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Input } from "@/ui/fields";
 import { Card } from "@/ui/Page";
-
-export function CurrentPassword() {
-  return <Input name="password" label="Current password" type="password" autoComplete="current-password" required />;
-}
+import { CurrentPassword } from "./CurrentPassword";
 
 export function TwoStep({ isOn }: { isOn: boolean }) {
   async function begin(entries: Entries) {

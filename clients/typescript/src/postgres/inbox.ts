@@ -2,7 +2,8 @@ import type { ClientBase, Pool } from "pg";
 
 import type { WebhookEvent } from "../event.js";
 import type { Outcome } from "../outcome.js";
-import { call, type Mark } from "./markers.js";
+import { call } from "./call.js";
+import type { Mark } from "./markers.js";
 import { Queue, type Lease, type WorkerOptions } from "./queue.js";
 import { inTransaction } from "./transaction.js";
 

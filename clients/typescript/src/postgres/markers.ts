@@ -2,6 +2,7 @@ import type { ClientBase, Pool } from "pg";
 
 import type { WebhookEvent } from "../event.js";
 import type { Outcome } from "../outcome.js";
+import { call } from "./call.js";
 import { inTransaction } from "./transaction.js";
 
 export type Mark = "new" | "duplicate" | "too_old";
@@ -61,13 +62,6 @@ export async function prune(pool: Pool, keepMs: number): Promise<number> {
     if (!deleted) return total;
     total += deleted;
   }
-}
-
-/** The result of one of the migration's functions. */
-export async function call<T>(db: Pool | ClientBase, expression: string, values: unknown[]): Promise<T> {
-  const [row] = (await db.query<{ result: T }>(`SELECT ${expression} AS result`, values)).rows;
-  if (!row) throw new Error(`${expression} gave no row`);
-  return row.result;
 }
 
 function mark(db: Pool | ClientBase, { account, provider, id, occurredAt }: WebhookEvent): Promise<Mark> {

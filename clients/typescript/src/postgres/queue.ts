@@ -115,7 +115,7 @@ export class Queue<Row extends Lease> {
         this.options.logger.error(`a round of the worker on ${this.table} failed`, error);
         return false;
       });
-      // The rest rejects only when it is aborted, which the loop's condition sees.
+      // The sleep rejects only when it is aborted, which the loop's condition sees.
       if (!hadWork) await sleep(this.options.pollMs, undefined, { signal }).catch(() => undefined);
     }
   }

@@ -17,9 +17,9 @@ import { Empty, Loaded, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
 import { Time } from "@/ui/Time";
 import { useAccount, useRefresh } from "../access";
-import { Overlap } from "../endpoints/EndpointDetail";
-import { AttemptSummary } from "../events/Deliveries";
+import { AttemptSummary } from "../events/AttemptSummary";
 import { EndpointLink } from "../names";
+import { OverlapField } from "../OverlapField";
 import { DestinationFields } from "./DestinationFields";
 import { readDestination } from "./settings";
 
@@ -136,7 +136,7 @@ function Actions({ destination }: { destination: Destination }) {
         }
         next={({ secret }) => reveal("signing secret", secret)}
       >
-        <Overlap hint="How long attempts are signed with both secrets." />
+        <OverlapField hint="How long attempts are signed with both secrets." />
       </FormDialog>
       <ActionButton action={() => client.PATCH("/v1/destinations/{id}", { ...path, body: { paused: !paused } })}>
         {paused ? "Resume" : "Pause"}

@@ -10,6 +10,7 @@ import { Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { useAccount } from "../access";
 import { useProviders } from "../names";
+import { OverlapField } from "../OverlapField";
 import { EndpointFields, updateEndpoint } from "./EndpointFields";
 import { senderName, SetupSteps } from "./SetupSteps";
 
@@ -79,10 +80,6 @@ export function EndpointDetail({ id }: { id: string }) {
 const verificationFacts = ({ verification }: Endpoint) =>
   Object.fromEntries(Object.entries(verification).map(([name, value]) => [inWords(name), <code>{value}</code>]));
 
-export function Overlap({ hint }: { hint: string }) {
-  return <Input name="overlap" label="Overlap" initial="24h" hint={hint} required />;
-}
-
 function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provider }) {
   const path = byId(endpoint.id);
   const [, navigate] = useLocation();
@@ -103,7 +100,7 @@ function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provide
           client.POST("/v1/endpoints/{id}/rotate-url", { ...path, body: { overlap: entries.text("overlap") } })
         }
       >
-        <Overlap hint="How long the old URL goes on working." />
+        <OverlapField hint="How long the old URL goes on working." />
       </FormDialog>
       {provider.needs_secret && (
         <FormDialog
@@ -130,7 +127,7 @@ function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provide
                 : `Paste the one that ${senderName(provider)} shows you.`
             }
           />
-          <Overlap hint="How long the old secret goes on passing." />
+          <OverlapField hint="How long the old secret goes on passing." />
         </FormDialog>
       )}
       <FormDialog

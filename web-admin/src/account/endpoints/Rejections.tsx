@@ -21,7 +21,7 @@ async function fixAndRetry(entries: Entries) {
   return dataOf(client.POST("/v1/rejections/retry", { body: { endpoint_id } }));
 }
 
-/** An endpoint keeps at most 10,000. */
+/** Reading them all is bounded, because an endpoint keeps at most 10,000. */
 function RejectionCount({ endpoint_id }: { endpoint_id: string }) {
   const { data } = useQuery({
     queryKey: ["rejection-count", endpoint_id],
@@ -34,7 +34,7 @@ function RejectionCount({ endpoint_id }: { endpoint_id: string }) {
 export function Rejections() {
   const { may } = useAccount();
   const endpoints = useEndpoints().data ?? [];
-  const [{ endpoint_id }, change] = useFilters(["endpoint_id"]);
+  const [{ endpoint_id }, , bind] = useFilters(["endpoint_id"]);
   const rejections = api.useInfiniteQuery("get", "/v1/rejections", withQuery({ endpoint_id }), {
     ...PAGED,
     ...useRefresh(),
@@ -84,12 +84,7 @@ export function Rejections() {
       actions={may.configure && actions}
     >
       <div className="filters">
-        <SelectFilter
-          label="Endpoint"
-          options={endpoints}
-          value={endpoint_id}
-          onChange={(endpoint_id) => change({ endpoint_id })}
-        />
+        <SelectFilter label="Endpoint" options={endpoints} {...bind("endpoint_id")} />
       </div>
       {dropped > 0 && <Notice tone="warn">Not kept, for lack of room: {counted(dropped, "request")}.</Notice>}
       <Card>

@@ -12,6 +12,7 @@ import { Empty, Loaded } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { useAccount, useRefresh } from "../access";
 import { DestinationLink, useDestinations } from "../names";
+import { AttemptSummary } from "./AttemptSummary";
 
 const WHY_ENDED: Record<Schemas["Reason"], string> = {
   retries_exhausted: "Every attempt in the retry schedule failed.",
@@ -116,7 +117,7 @@ function Timeline({ delivery }: { delivery: Delivery }) {
     refetchInterval: ({ state }) =>
       (state.data?.pages[0]?.data[0]?.number ?? 0) < delivery.attempts && !state.error && 200,
   });
-  const state = destination?.health.state;
+  const health = destination?.health.state;
   return (
     <div className="delivery stack">
       <div className="row">
@@ -152,8 +153,8 @@ function Timeline({ delivery }: { delivery: Delivery }) {
             {reason && <li className={toneOf(status)}>{WHY_ENDED[reason]}</li>}
             {status === "pending" && (
               <li className="warn">
-                {state === "paused" || state === "down" ? (
-                  `It waits while the destination is ${state}.`
+                {health === "paused" || health === "down" ? (
+                  `It waits while the destination is ${health}.`
                 ) : (
                   <span>
                     Next attempt: <Time at={delivery.next_attempt_at} otherwise="after the event ahead of it" />
@@ -168,29 +169,4 @@ function Timeline({ delivery }: { delivery: Delivery }) {
   );
 }
 
-export const succeeded = ({ error, response_status }: Attempt) => !error && (response_status ?? 200) < 300;
-
-export function AttemptSummary({ attempt }: { attempt: Attempt }) {
-  const { error, error_detail, response_status, response_body } = attempt;
-  return (
-    <>
-      <div className="row spread">
-        <span>
-          <strong>{response_status ? `HTTP ${response_status}` : inWords(error ?? "acknowledged")}</strong>{" "}
-          <small>
-            {attempt.trigger === "replay" ? "Replay" : "Attempt"} {attempt.number} · {count(attempt.duration_ms)} ms
-          </small>
-        </span>
-        <small>
-          <Time at={attempt.started_at} />
-        </small>
-      </div>
-      {error_detail && <p className="muted">{error_detail}</p>}
-      {response_body && (
-        <pre className="well" tabIndex={0}>
-          {response_body}
-        </pre>
-      )}
-    </>
-  );
-}
+const succeeded = ({ error, response_status }: Attempt) => !error && (response_status ?? 200) < 300;

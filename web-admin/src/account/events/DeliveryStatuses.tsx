@@ -3,8 +3,12 @@ import { client, dataOf, withQuery } from "@/api/client";
 import { type Schemas, STATUSES } from "@/api/types";
 import { toneOf } from "@/ui/Badge";
 
+export interface EventPage {
+  data: { id: string }[];
+}
+
 /** By event id, with one request for each page of the list. */
-export function useDeliveryStatuses(pages: { data: { id: string }[] }[], refetchInterval: number | false) {
+export function useDeliveryStatuses(pages: EventPage[], refetchInterval: number | false) {
   const batches = pages.map(({ data }) => data.map(({ id }) => id).join()).filter(Boolean);
   const ask = (event_ids: string) => dataOf(client.GET("/v1/event-statuses", withQuery({ event_ids })));
   return useQuery({

@@ -17,7 +17,7 @@ import { PagedTable } from "@/ui/PagedTable";
 import { useAccount } from "../access";
 import { CancelDeliveries, Erase, Replay } from "../jobs/bulkActions";
 import { EndpointLink, useEndpoints } from "../names";
-import { DeliveryStatuses, useDeliveryStatuses } from "./DeliveryStatuses";
+import { DeliveryStatuses, type EventPage, useDeliveryStatuses } from "./DeliveryStatuses";
 
 const FILTERS = ["provider_event_id", "q", "type", "endpoint_id", "delivery_status", "since", "until"] as const;
 const LIVE_MS = 2000;
@@ -34,12 +34,12 @@ export function Events() {
     delivery_status: STATUSES.find((status) => status === filters.delivery_status),
   } satisfies Selection;
   const isFiltered = Object.values(select).some(Boolean);
-  const tickedIn = (pages: { data: { id: string }[] }[] = []) =>
+  const tickedIn = (pages: EventPage[]) =>
     pages.flatMap(({ data }) => data.map(({ id }) => id)).filter((id) => ticked[id]);
-  // A search in bodies is too costly to repeat, a refresh would fetch each page that has been opened, and new rows
-  // would push ticked ones out of the list.
-  const canBeLive = (pages: { data: { id: string }[] }[] = []) =>
-    !select.q && pages.length <= 1 && tickedIn(pages).length === 0;
+  // A search in bodies is too costly to repeat, and a refresh would fetch each page that has been opened.
+  const isCheap = (pages: EventPage[]) => !select.q && pages.length <= 1;
+  // New rows would push ticked ones out of the list.
+  const canBeLive = (pages: EventPage[] = []) => isCheap(pages) && tickedIn(pages).length === 0;
   const events = api.useInfiniteQuery("get", "/v1/events", withQuery(select), {
     ...PAGED,
     gcTime: 0,
@@ -47,7 +47,7 @@ export function Events() {
     refetchInterval: ({ state }) => wantsLive && canBeLive(state.data?.pages) && LIVE_MS,
   });
   const pages = events.data?.pages ?? [];
-  const statuses = useDeliveryStatuses(pages, wantsLive && !select.q && pages.length <= 1 && LIVE_MS);
+  const statuses = useDeliveryStatuses(pages, wantsLive && isCheap(pages) && LIVE_MS);
   const endpoints = useEndpoints().data ?? [];
   const event_ids = tickedIn(pages);
   const hasTicked = event_ids.length > 0;
