@@ -12,6 +12,7 @@ import type { Cluster, Redis } from "ioredis";
 import { withDeadline } from "./deadline.js";
 import { joinKey, type WebhookEvent } from "./event.js";
 import type { Logger } from "./logger.js";
+import { withDefaults } from "./options.js";
 import type { Outcome } from "./outcome.js";
 
 const DONE = "done";
@@ -43,7 +44,7 @@ export class Claims {
 
   constructor(redis: Redis | Cluster, options: Partial<ClaimOptions> = {}) {
     this.#redis = redis;
-    this.#options = { ...DEFAULTS, ...options };
+    this.#options = withDefaults(DEFAULTS, options);
   }
 
   /** Runs `work` unless another copy of the event has run it or is running it. */

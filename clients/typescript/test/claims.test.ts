@@ -46,6 +46,14 @@ testInWorld("only its owner releases a claim", async (world) => {
   assert.equal(await deliver(world), "retry_later");
 });
 
+testInWorld("an option that is undefined keeps its default", async (world) => {
+  // Callers need not have `exactOptionalPropertyTypes`.
+  const unset: object = { leaseMs: undefined, keepMs: undefined };
+  const claims = new Claims(world.redis, { ...world.claimOptions, ...unset });
+  const copy = () => claims.run(world.event(), () => effect(world.pool, "whole"));
+  assert.deepEqual([await copy(), await copy()], ["done", "duplicate"]);
+});
+
 testInWorld("without Redis the work runs, and the log says so", async (world) => {
   assert.equal(await deliverWithoutRedis(world, {}), "done");
   assert.deepEqual(await world.effects(), ["whole"]);

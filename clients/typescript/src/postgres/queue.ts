@@ -11,6 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientBase, Pool } from "pg";
 
 import type { Logger } from "../logger.js";
+import { withDefaults } from "../options.js";
 
 const NEVER_FINISHED = "the last try never finished: its worker died or outlasted the lease";
 
@@ -62,7 +63,7 @@ export class Queue<Row extends Lease> {
     readonly pool: Pool,
     options: Partial<WorkerOptions>,
   ) {
-    this.options = { ...DEFAULTS, ...options };
+    this.options = withDefaults(DEFAULTS, options);
   }
 
   async lease(): Promise<Row | undefined> {
