@@ -85,3 +85,25 @@ test("an edit keeps a long id in a filter, and what a colleague saved meanwhile"
   await expect(page.getByRole("region", { name: "Routing" })).toContainText("820982911946154508");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Books");
 });
+
+test("renaming a key keeps the role that a colleague gave it meanwhile", async ({ page, account, joinAs }) => {
+  const { id } = await account.call("POST", "/v1/api-keys", { name: "Deploys", role: "admin" });
+  await joinAs("admin");
+  await page.goto(`${account.url}/api-keys`);
+  await button(page.getByRole("row", { name: /Deploys/ }), "Edit").click();
+  await account.call("PATCH", `/v1/api-keys/${id}`, { role: "viewer" });
+  await submit(page.getByRole("dialog"), { Name: "Releases" }, "Save");
+  await expect(page.getByRole("row", { name: /Releases/ })).toContainText("Viewer");
+});
+
+test("editing a plan keeps the retention that a colleague gave it meanwhile", async ({ page, relay, joinAs }) => {
+  await relay.asOperator("POST", "/v1/admin/plans", { name: "bronze", event_retention: "7d" });
+  await joinAs("operator");
+  await page.goto(`${relay.url}/operator/plans`);
+  const row = page.getByRole("row", { name: /bronze/ });
+  await button(row, "Edit").click();
+  await relay.asOperator("PATCH", "/v1/admin/plans/bronze", { event_retention: "20d" });
+  await submit(page.getByRole("dialog"), { "Events a month": "5000" }, "Save");
+  await expect(row).toContainText("5,000");
+  await expect(row).toContainText("20d");
+});

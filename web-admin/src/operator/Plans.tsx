@@ -56,16 +56,13 @@ function Actions({ plan }: { plan: Schemas["Plan"] }) {
     if (query.event_retention === plan.event_retention) return null;
     return dataOf(client.GET("/v1/admin/plans/{name}/retention-preview", { params: { path, query } }));
   }
+  function save(entries: Entries) {
+    const body = entries.changes((entries) => readLimits(entries, null));
+    return client.PATCH("/v1/admin/plans/{name}", { params: { path }, body });
+  }
   return (
     <>
-      <RetentionDialog
-        opener="Edit"
-        title={`Edit ${plan.name}, for all of its accounts`}
-        preview={preview}
-        save={(entries) =>
-          client.PATCH("/v1/admin/plans/{name}", { params: { path }, body: readLimits(entries, null) })
-        }
-      >
+      <RetentionDialog opener="Edit" title={`Edit ${plan.name}, for all of its accounts`} preview={preview} save={save}>
         <LimitFields limits={plan} />
       </RetentionDialog>
       <Confirm

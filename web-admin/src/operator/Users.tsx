@@ -12,6 +12,11 @@ import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
 
+const readUser = (entries: Entries) => ({
+  operator: entries.checked("operator"),
+  totp: entries.checked("no_totp") ? false : undefined,
+});
+
 export function Users() {
   const [{ q, show = "everyone" }, change, bind] = useFilters(["q", "show"]);
   const users = api.useInfiniteQuery(
@@ -61,11 +66,7 @@ export function Users() {
 
 function Actions({ user }: { user: Schemas["User"] }) {
   const path = byId(user.id);
-  const save = (entries: Entries) =>
-    client.PATCH("/v1/admin/users/{id}", {
-      ...path,
-      body: { operator: entries.checked("operator"), totp: entries.checked("no_totp") ? false : undefined },
-    });
+  const save = (entries: Entries) => client.PATCH("/v1/admin/users/{id}", { ...path, body: entries.changes(readUser) });
   return (
     <>
       <FormDialog opener="Edit" title={user.email} submitLabel="Save" submit={save}>

@@ -91,8 +91,9 @@ function Actions({ channel }: { channel: Channel }) {
       <FormDialog
         opener="Edit"
         title="Edit the channel"
+        editing={channel}
         submitLabel="Save"
-        submit={(entries) => client.PATCH("/v1/alert-channels/{id}", { ...path, body: readChannel(entries) })}
+        submit={(entries) => client.PATCH("/v1/alert-channels/{id}", { ...path, body: entries.changes(readChannel) })}
       >
         <ChannelFields channel={channel} />
       </FormDialog>
@@ -111,12 +112,12 @@ function ChannelFields({ channel }: { channel?: Channel }) {
   const [kind, setKind] = useState<string>(channel?.kind ?? KINDS[0]);
   return (
     <>
-      <Input name="name" label="Name" initial={channel?.name} required />
+      <Input name="name" label="Name" required />
       {!channel && (
         <Select name="kind" label="Kind" options={KINDS} onChange={(event) => setKind(event.target.value)} />
       )}
       {kind === "email" ? (
-        <Input key="email" name="email" label="Email" type="email" initial={channel?.email} required />
+        <Input key="email" name="email" label="Email" type="email" required />
       ) : (
         <Input
           key="url"

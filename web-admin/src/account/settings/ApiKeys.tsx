@@ -53,7 +53,9 @@ export function ApiKeys() {
                     title="Edit the key"
                     editing={key}
                     submitLabel="Save"
-                    submit={(entries) => client.PATCH("/v1/api-keys/{id}", { ...byId(key.id), body: readKey(entries) })}
+                    submit={(entries) =>
+                      client.PATCH("/v1/api-keys/{id}", { ...byId(key.id), body: entries.changes(readKey) })
+                    }
                   >
                     <KeyFields />
                   </FormDialog>
