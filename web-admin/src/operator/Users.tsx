@@ -12,8 +12,13 @@ import { Card, Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
 
+const readUser = (entries: Entries) => ({
+  operator: entries.checked("operator"),
+  totp: entries.checked("no_totp") ? false : undefined,
+});
+
 export function Users() {
-  const [{ q, show = "everyone" }, change] = useFilters(["q", "show"]);
+  const [{ q, show = "everyone" }, change, bind] = useFilters(["q", "show"]);
   const users = api.useInfiniteQuery(
     "get",
     "/v1/admin/users",
@@ -35,7 +40,7 @@ export function Users() {
   return (
     <Page title="Operators and users" actions={invite}>
       <div className="filters">
-        <TextFilter label="Search by email" value={q} onChange={(q) => change({ q })} />
+        <TextFilter label="Search by email" {...bind("q")} />
         <Segments label="Show" options={["everyone", "operators"]} value={show} onChange={(show) => change({ show })} />
       </div>
       <Card>
@@ -61,11 +66,7 @@ export function Users() {
 
 function Actions({ user }: { user: Schemas["User"] }) {
   const path = byId(user.id);
-  const save = (entries: Entries) =>
-    client.PATCH("/v1/admin/users/{id}", {
-      ...path,
-      body: { operator: entries.checked("operator"), totp: entries.checked("no_totp") ? false : undefined },
-    });
+  const save = (entries: Entries) => client.PATCH("/v1/admin/users/{id}", { ...path, body: entries.changes(readUser) });
   return (
     <>
       <FormDialog opener="Edit" title={user.email} submitLabel="Save" submit={save}>

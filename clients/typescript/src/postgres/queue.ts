@@ -11,6 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientBase, Pool } from "pg";
 
 import type { Logger } from "../logger.js";
+import { withDefaults } from "../options.js";
 
 const NEVER_FINISHED = "the last try never finished: its worker died or outlasted the lease";
 
@@ -62,7 +63,7 @@ export class Queue<Row extends Lease> {
     readonly pool: Pool,
     options: Partial<WorkerOptions>,
   ) {
-    this.options = { ...DEFAULTS, ...options };
+    this.options = withDefaults(DEFAULTS, options);
   }
 
   async lease(): Promise<Row | undefined> {
@@ -115,7 +116,7 @@ export class Queue<Row extends Lease> {
         this.options.logger.error(`a round of the worker on ${this.table} failed`, error);
         return false;
       });
-      // The rest rejects only when it is aborted, which the loop's condition sees.
+      // The sleep rejects only when it is aborted, which the loop's condition sees.
       if (!hadWork) await sleep(this.options.pollMs, undefined, { signal }).catch(() => undefined);
     }
   }
