@@ -5,7 +5,7 @@
 -- which it would do when it last saw the table empty, and then read all of an account's rows for each lookup.
 
 -- Once the tables are spread, a statement goes to one machine if each of its scans names the same account, and only then
--- may it lock rows or use a `ctid`. This names the account of a batch that has but one, and is true for any other batch.
+-- may it lock rows. This names the account of a batch that has but one, and is true for any other batch.
 CREATE FUNCTION on_shard(account_id uuid, sole_account uuid) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
     AS 'SELECT sole_account IS NULL OR account_id = sole_account';
 

@@ -34,7 +34,10 @@ pub(crate) async fn run_once(db: &mut PgConnection, installation: &Installation)
         };
         // One account's unreadable channel must not hold back the others' news.
         let channels = match channels::all(&mut tx, installation, news.scope).await {
-            Err(tenant_config::ConfigError::Unreadable(_)) => Vec::new(),
+            Err(error @ tenant_config::ConfigError::Unreadable(_)) => {
+                tracing::error!(%error, account = %news.scope.account_id(), "an account's alert channels cannot be read");
+                Vec::new()
+            }
             channels => channels?,
         };
         let announcement = Announcement { event_type, text: &text, alert: Some(&alert) };

@@ -32,9 +32,16 @@ pub async fn run(database: Database, installation: Installation, client: outboun
             sender.run_once(db).await
         };
         let results = [watcher.run_if_due(&database, &installation.clock).await, link.run(STATEMENT_LIMIT, once).await];
-        for error in results.into_iter().filter_map(Result::err) {
-            tracing::debug!(%error, "could not attend to alerts");
-        }
+        results.into_iter().filter_map(Result::err).for_each(|error| log_failure(&error, "attend to alerts"));
         tokio::time::sleep(POLL).await;
+    }
+}
+
+/// That the database is away is logged by others, and would be repeated here twice a second.
+fn log_failure(error: &sqlx::Error, purpose: &str) {
+    if database::is_transient(error) {
+        tracing::debug!(%error, "could not {purpose}");
+    } else {
+        tracing::error!(%error, "could not {purpose}");
     }
 }

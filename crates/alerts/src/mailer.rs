@@ -12,6 +12,8 @@ use tenant_config::{
 };
 use tokio::time::{sleep, timeout};
 
+use crate::log_failure;
+
 const POLL: Duration = Duration::from_millis(500);
 const STATEMENT_LIMIT: Duration = Duration::from_secs(5);
 /// Less than the minute after which another node would take the letter.
@@ -44,7 +46,8 @@ impl Mailer {
     pub async fn run(self, database: Database, installation: Installation) {
         let mut link = database.link();
         loop {
-            if !self.run_once(&mut link, &installation).await.unwrap_or(false) {
+            let sent = self.run_once(&mut link, &installation).await;
+            if !sent.inspect_err(|error| log_failure(error, "empty the outbox")).unwrap_or(false) {
                 sleep(POLL).await;
             }
         }

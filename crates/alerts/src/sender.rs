@@ -10,6 +10,8 @@ use tenant_config::{
 };
 use tokio::task::JoinSet;
 
+use crate::log_failure;
+
 /// An account has at most 20 channels and each takes one, so no account can fill these.
 const MOST_AT_ONCE: usize = 200;
 const TIMEOUT: Span = Span::seconds(10);
@@ -28,7 +30,7 @@ const WAITS: [Span; 8] = [
 
 pub(crate) struct Sender {
     post: Post,
-    under_way: JoinSet<sqlx::Result<()>>,
+    under_way: JoinSet<()>,
 }
 
 #[derive(Clone)]
@@ -50,7 +52,8 @@ impl Sender {
         while self.under_way.try_join_next().is_some() {}
         let now = self.post.installation.clock.now();
         for message in alerts::take_messages(db, MOST_AT_ONCE - self.under_way.len(), now, now + TAKEN_FOR).await? {
-            self.under_way.spawn(self.post.clone().deliver(message));
+            let delivery = self.post.clone().deliver(message);
+            self.under_way.spawn(async { delivery.await.unwrap_or_else(|error| log_failure(&error, "send an alert")) });
         }
         Ok(())
     }
@@ -63,6 +66,7 @@ impl Post {
             channels::get(&mut *pool.acquire().await?, &self.installation, message.scope, message.channel_id).await;
         let error = match channel {
             Err(ConfigError::NotFound(_)) => None,
+            Err(ConfigError::Unreadable(_)) => Some("its settings cannot be read".to_owned()),
             channel => self.send(&channel?, &message, clock.now()).await.err(),
         };
         let again_at = error.as_ref().and(WAITS.get(message.attempts as usize - 1)).map(|&wait| clock.now() + wait);

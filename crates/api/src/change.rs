@@ -94,11 +94,10 @@ impl<'a> Change<'a> {
 
     /// Counts this change against a budget, or refuses it if that is spent.
     pub(crate) async fn throttled(mut self, throttle: Throttle, refusal: &str) -> Result<Self> {
-        if let Some(wait) = throttle.wait(&mut self.tx, self.call.now()).await? {
-            return Err(ApiError::rate_limited(refusal, wait.as_duration()));
+        match throttle.take(&mut self.tx, self.call.now()).await? {
+            Some(wait) => Err(ApiError::rate_limited(refusal, wait.as_duration())),
+            None => Ok(self),
         }
-        throttle.spend(&mut self.tx, self.call.now()).await?;
-        Ok(self)
     }
 
     pub(crate) async fn ok(self, act: Act, body: &impl Serialize) -> Reply {

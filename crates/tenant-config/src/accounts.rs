@@ -131,6 +131,10 @@ pub async fn create(
 }
 
 pub async fn get(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
+    get_row(db, scope).await?.into_account()
+}
+
+async fn get_row(db: &mut PgConnection, scope: AccountScope) -> Result<Row> {
     let row = sqlx::query_as!(
         Row,
         "
@@ -140,7 +144,7 @@ pub async fn get(db: &mut PgConnection, scope: AccountScope) -> Result<Account> 
         ",
         scope.uuid(),
     );
-    row.fetch_optional(db).await?.ok_or(NOT_FOUND)?.into_account()
+    row.fetch_optional(db).await?.ok_or(NOT_FOUND)
 }
 
 /// For a command on the server, which has no credential to take a scope from.
@@ -180,12 +184,15 @@ pub async fn update(
     now: Timestamp,
 ) -> Result<Changed<Account>> {
     // Before the account's lock, which is the order in which a plan's edit takes the two.
-    let plan = match &changes.plan {
-        Some(plan) => plan.clone(),
-        None => get(db, scope).await?.plan,
+    let joined = match &changes.plan {
+        Some(plan) => Some(plans::settings_to_join(db, plan).await?),
+        None => None,
     };
-    let plan_settings = plans::settings_to_join(db, &plan).await?;
     let before = begin_change(db, scope).await?;
+    let plan_settings = match joined {
+        Some(settings) => settings,
+        None => from_column(get_row(db, scope).await?.plan_limits)?,
+    };
     let mut account = before.clone();
     replace(&mut account.name, changes.name);
     replace(&mut account.plan, changes.plan);

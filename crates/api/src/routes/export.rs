@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use super::{events::ShownEvent, selections};
 use crate::{
-    access::{Call, Developer},
+    access::Developer,
     error::{Reply, Result},
     input::Query,
 };
@@ -66,7 +66,8 @@ async fn next_lines(
     end: Uuid,
 ) -> Result<(Bytes, Option<Uuid>)> {
     let _turn = tenant.heavy_turn().await;
-    let (events, cursor) = next_to_export(&mut *Call::db(tenant).await?, tenant.scope, selection, (after, end)).await?;
+    let (events, cursor) =
+        next_to_export(&mut *tenant.db_again().await?, tenant.scope, selection, (after, end)).await?;
     let mut lines = Vec::new();
     for Exported { event, payload, deliveries } in events {
         let line = Line {

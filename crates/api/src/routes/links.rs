@@ -87,11 +87,11 @@ async fn redeem(call: Call, Body(Redemption { token, email, password }): Body<Re
     let (user, joined) = links::redeem(&mut change, &token, &email, holder, signup_plan, call.now()).await?;
     let change = change.by_user(&user).await?;
     let change = if joined.is_some() { change.concerning(joined) } else { change };
-    let act = match link.purpose {
-        Purpose::PasswordReset => Act::new("user.password_reset", user.id),
-        Purpose::Invitation => Act::new("member.added", user.id).after(&link),
-        Purpose::Signup => Act::new("account.created", user.id).after(&link),
-        Purpose::FirstOperator | Purpose::Operator => Act::new("user.made_operator", user.id),
+    let act = match (link.purpose, joined) {
+        (Purpose::PasswordReset, _) => Act::new("user.password_reset", user.id),
+        (Purpose::Signup, Some(account)) => Act::new("account.created", account.account_id()).after(&link),
+        (Purpose::Signup | Purpose::Invitation, _) => Act::new("member.added", user.id).after(&link),
+        (Purpose::FirstOperator | Purpose::Operator, _) => Act::new("user.made_operator", user.id),
     };
     change.ok(act, &user).await
 }

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use anyhow::ensure;
+use domain::Clock;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -51,6 +52,14 @@ pub struct Replay {
     /// Under a fresh webhook-id, so that an app that has seen an event takes it again
     #[arg(long)]
     new_id: bool,
+}
+
+/// The API erases nothing for an empty selection, so all events are those until now.
+pub(super) async fn erase(api: &Api, mut job: Erase) -> anyhow::Result<()> {
+    if job.select.all || job.dry_run {
+        job.select.selection.until.get_or_insert_with(|| Clock::default().now().to_rfc3339());
+    }
+    run(api, "/v1/erasures", &job).await
 }
 
 pub(super) async fn run(api: &Api, path: &str, request: &impl Serialize) -> anyhow::Result<()> {

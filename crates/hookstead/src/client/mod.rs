@@ -113,7 +113,7 @@ impl Command {
             Self::Resume(with) => with.run(async |api, it| resources::set_paused(api, &it.id, false).await).await,
             Self::Replay(with) => with.run(async |api, job| jobs::run(api, "/v1/replays", &job).await).await,
             Self::Cancel(with) => with.run(async |api, job| jobs::run(api, "/v1/cancellations", &job).await).await,
-            Self::Erase(with) => with.run(async |api, job| jobs::run(api, "/v1/erasures", &job).await).await,
+            Self::Erase(with) => with.run(jobs::erase).await,
             Self::RetryRejections(with) => {
                 with.run(async |api, job| jobs::follow(api, "/v1/rejections/retry", &job).await).await
             }

@@ -15,7 +15,7 @@ pub struct Selection {
     pub(super) since: Option<String>,
     /// Received before this time or date
     #[arg(long, value_name = "TIME")]
-    until: Option<String>,
+    pub(super) until: Option<String>,
     /// With this text in the body
     #[arg(long = "text", short, value_name = "TEXT")]
     q: Option<String>,

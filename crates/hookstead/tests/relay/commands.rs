@@ -32,6 +32,8 @@ async fn the_command_line_manages_the_relay_and_prints_nothing_that_drives_a_ter
     assert!(command(key, "replay").failure().await.contains("--all"));
     assert_eq!(json_of(key, "replay --all").await["processed"], 2);
     app.gets(4).await;
+    assert!(command(key, "erase").failure().await.contains("--all"));
+    assert_eq!(json_of(key, "erase --all").await["processed"], 2);
     assert!(command(key, "accounts list").failure().await.contains("Only an operator"));
     assert!(
         command(key, "endpoints create name=x provider=strype").failure().await.contains("`provider` must be one of")

@@ -116,7 +116,14 @@ async fn with_smtp_links_are_mailed_and_not_shown() {
         visitor.post("/v1/signups", json!({"email": "new@example.com", "account_name": "Newco"})).await.expect(202);
     assert_eq!((&signup["url"], relay.operator().list("/v1/admin/accounts?q=newco").await.len()), (&Value::Null, 0));
     assert_eq!(redeem(&relay.node, &link(&mail.gets(3).await[2]), PASSWORD).await.expect(200)["email_proven"], true);
-    assert_eq!(relay.operator().list("/v1/admin/accounts?q=newco").await[0]["plan"], "starter");
+    let account = &relay.operator().list("/v1/admin/accounts?q=newco").await[0];
+    let created = &relay.operator().list("/v1/admin/audit-log?action=account.created").await[0];
+    assert_eq!((&account["plan"], &created["target"]), (&json!("starter"), &account["id"]));
+
+    let ask = || visitor.post("/v1/signups", json!({"email": "eager@example.com", "account_name": "x"}));
+    let mut statuses: Vec<_> = join_all((0..8).map(|_| ask())).await.iter().map(|reply| reply.status).collect();
+    statuses.sort_unstable();
+    assert_eq!(statuses, [202, 202, 202, 429, 429, 429, 429, 429]);
 }
 
 #[tokio::test]

@@ -148,6 +148,23 @@ async fn a_shorter_window_can_be_previewed_waits_out_the_grace_and_can_be_undone
 }
 
 #[tokio::test]
+async fn a_window_that_shortens_while_the_plan_changes_still_gets_its_grace() {
+    let relay = Relay::start().await;
+    let account = Account::create(&relay.node, json!({"name": "Acme", "plan": "business"})).await;
+    let (operator, path, mut racer) = (relay.operator(), account.admin_path(), relay.db.connect().await);
+    let limits = &operator.read(&path).await["limits"];
+    let same = json!({"event_retention": limits["event_retention"], "dedup_retention": limits["dedup_retention"]});
+    operator.patch(&path, json!({"overrides": same})).await.expect(200);
+
+    sqlx::raw_sql("BEGIN; UPDATE accounts SET plan = 'starter'").execute(&mut racer).await.unwrap();
+    let (reply, ()) = tokio::join!(operator.patch(&path, json!({"overrides": null})), async {
+        relay.db.someone_waits().await;
+        sqlx::raw_sql("COMMIT").execute(&mut racer).await.unwrap();
+    });
+    assert_eq!(reply.expect(200)["former_windows"][0]["event_retention"], limits["event_retention"]);
+}
+
+#[tokio::test]
 async fn an_undelivered_event_gets_a_grace_a_warning_and_then_an_alert_that_outlives_it() {
     let (relay, clock) = Relay::with_clock(QUICK).await;
     let account = relay.account_with(json!({"event_retention": "1d", "dedup_retention": "1d"})).await;

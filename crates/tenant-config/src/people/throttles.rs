@@ -50,13 +50,29 @@ impl Throttle {
 
     /// How long until the next try, if either budget is spent.
     pub async fn wait(&self, db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Option<Span>> {
+        self.wait_if_counted(db, self.budgets, now).await
+    }
+
+    /// Counts this try, and says how long to wait if it was one too many. Counting locks the rows, so in a transaction
+    /// that is rolled back on a refusal, tries that come together cannot pass the budget.
+    pub async fn take(&self, db: &mut PgConnection, now: Timestamp) -> sqlx::Result<Option<Span>> {
+        self.spend(db, now).await?;
+        self.wait_if_counted(db, self.budgets.map(|budget| budget + 1), now).await
+    }
+
+    async fn wait_if_counted(
+        &self,
+        db: &mut PgConnection,
+        counts: [i32; 2],
+        now: Timestamp,
+    ) -> sqlx::Result<Option<Span>> {
         let until = sqlx::query_scalar!(
             "
             SELECT max(expires_at) FROM throttles JOIN unnest($1::bytea[], $2::integer[]) AS limits (key_hash, budget)
             USING (key_hash) WHERE count >= budget AND expires_at > $3
             ",
             &self.keys as _,
-            &self.budgets,
+            &counts,
             now,
         );
         Ok(until.fetch_one(db).await?.map(|until| Span::from((until - now).num_milliseconds())))
