@@ -17,6 +17,15 @@ pub fn is_transient(error: &sqlx::Error) -> bool {
     }
 }
 
+/// Whether what was read is broken for good, as opposed to being out of reach.
+pub fn is_damage(error: &sqlx::Error) -> bool {
+    const DATA_CORRUPTED: &str = "XX001";
+    match error {
+        sqlx::Error::Database(error) => error.code().is_some_and(|code| code == DATA_CORRUPTED),
+        error => matches!(error, sqlx::Error::Decode(_)),
+    }
+}
+
 pub fn violates(error: &sqlx::Error, constraint: &str) -> bool {
     error.as_database_error().is_some_and(|error| match error.constraint() {
         Some(name) => name == constraint,

@@ -16,7 +16,7 @@ mod settings;
 pub use batcher::{Batcher, Statement};
 pub use connect::Database;
 pub use embedded::{DataDir, Embedded, EmbeddedError, Socket};
-pub use error::{is_transient, violates};
+pub use error::{is_damage, is_transient, violates};
 pub use link::Link;
 pub use migrate::{PrepareError, prepare};
 pub use probe::Probe;

@@ -62,11 +62,14 @@ impl Sender {
         if delivery.is_superseded {
             return Ok(Report { delivery, attempt: None, verdict: Verdict::Superseded });
         }
-        let loaded = node.payload(self.tenure.scope, &delivery).await;
-        let Ok(Some(payload)) = loaded else {
+        let payload = match node.payload(self.tenure.scope, &delivery).await {
+            Ok(Some(payload)) => payload,
+            Err(error) if !database::is_damage(&error) => return Err(error),
             // It ends here, in sight of its owner, so that it cannot block the rows behind it.
-            tracing::warn!(error = ?loaded.err(), delivery = %delivery.id, "a delivery's event cannot be read");
-            return Ok(Report { delivery, attempt: None, verdict: Verdict::Unreadable });
+            lost => {
+                tracing::warn!(error = ?lost.err(), delivery = %delivery.id, "a delivery's event cannot be read");
+                return Ok(Report { delivery, attempt: None, verdict: Verdict::Unreadable });
+            }
         };
         let signer = self.signer(payload.endpoint_id).await?;
         let envelope = Envelope::of(&delivery, node.clock().now());

@@ -209,6 +209,25 @@ async fn rows_that_cannot_be_handled_end_visibly_and_block_nothing() {
 }
 
 #[tokio::test]
+async fn a_damaged_event_fails_and_one_that_is_out_of_reach_waits() {
+    let relay = Relay::start_with(&["--roles", "ingest,api"]).await;
+    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    account.destination(&app).await;
+    let endpoint = account.endpoint().await;
+    let damaged = endpoint.publish().await;
+    relay.db.execute("UPDATE events SET unpacked_bytes = 999").await;
+    let whole = endpoint.publish().await;
+
+    relay.db.execute("ALTER TABLE events RENAME body TO away").await;
+    let sender = relay.second_node().await;
+    sender.prints("a lane failed").await;
+    relay.db.execute("ALTER TABLE events RENAME away TO body").await;
+    account.delivery_becomes(&whole, "delivered").await;
+    assert_eq!(account.delivery_becomes(&damaged, "failed").await["reason"], "event_unreadable");
+    assert_eq!(app.ids(), [whole]);
+}
+
+#[tokio::test]
 async fn a_410_pauses_the_destination_and_spends_no_retry() {
     let relay = Relay::start().await;
     let (account, app) = (relay.account().await, Receiver::answering(&[410, 200]).await);
