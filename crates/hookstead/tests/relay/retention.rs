@@ -231,6 +231,7 @@ async fn what_no_plan_governs_has_a_lifetime_too() {
         "_sqlx_migrations",
         "accounts",
         "alert_channels",
+        "anchors",
         "api_keys",
         "installation",
         "leases",
