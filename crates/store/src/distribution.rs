@@ -6,6 +6,7 @@
 //! - A part that reads a spread table row by row reads none that stays on the coordinator. The parts are `MATERIALIZED`.
 //! - A part for one account names it in every scan, as `account_id = $1`, or in a batch by `on_shard`.
 //! - A part for many accounts starts from `anchors`.
+//! - No subquery picks from `all_deliveries` by status: the half that this rules out no longer names its account.
 //! - No part changes a row by a `ctid` that another part found.
 //! - What must commit together with a row on the coordinator is written by `INSERT … SELECT`, for which Citus uses a
 //!   two-phase commit.

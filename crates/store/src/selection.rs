@@ -118,10 +118,17 @@ impl Selection {
         let (after, before) = self.range(walk.after, walk.before);
         let rows = sqlx::query!(
             r#"
-            SELECT id AS "id!", bytes AS "bytes!", $9::text IS NULL OR EXISTS (
-                SELECT FROM all_deliveries WHERE account_id = $1 AND event_id = event.id AND status = $9
-                    AND ($10::uuid IS NULL OR destination_id = $10) OFFSET 0
-            ) AS "has_status!"
+            SELECT id AS "id!", bytes AS "bytes!", CASE
+                WHEN $9::text IS NULL THEN true
+                WHEN $9 = 'pending' THEN EXISTS (
+                    SELECT FROM queue WHERE account_id = $1 AND event_id = event.id
+                        AND ($10::uuid IS NULL OR destination_id = $10) OFFSET 0
+                )
+                ELSE EXISTS (
+                    SELECT FROM deliveries WHERE account_id = $1 AND event_id = event.id AND status = $9
+                        AND ($10::uuid IS NULL OR destination_id = $10) OFFSET 0
+                )
+            END AS "has_status!"
             FROM (
                 SELECT id, coalesce(unpacked_bytes, length(body)) AS bytes FROM events
                 WHERE account_id = $1 AND id > $2 AND id < $3 AND ($5::uuid IS NULL OR endpoint_id = $5)

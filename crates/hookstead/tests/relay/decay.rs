@@ -59,7 +59,7 @@ async fn run(db: &mut PgConnection, sql: &str) {
 
 #[tokio::test]
 async fn delivery_goes_on_under_an_outside_snapshot_and_the_queue_is_clean_again_after_it() {
-    let Relay { node, db } = Relay::start().await;
+    let Relay { node, db } = Relay::undistributed().await;
     let (nodes, mut outsider) = ([node], db.connect().await);
     // Vacuum by the same rule, at a count that a test can reach.
     db.execute("ALTER TABLE queue SET (autovacuum_vacuum_threshold = 200)").await;
@@ -88,7 +88,7 @@ async fn blocks_read(db: &Db) -> i64 {
 
 #[tokio::test]
 async fn with_a_million_events_a_start_a_scrape_and_the_first_pages_read_next_to_none_of_them() {
-    let mut relay = Relay::start().await;
+    let mut relay = Relay::undistributed().await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
     let (destination, endpoint) = (account.destination(&app).await.id, account.endpoint().await.id);
     relay.node.end_by(Signal::SIGTERM).await;

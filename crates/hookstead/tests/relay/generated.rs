@@ -25,7 +25,7 @@ fn the_openapi_document_is_current() {
 /// The build checks each query against what `.sqlx` remembers, and this checks that against the migrations.
 #[tokio::test]
 async fn each_checked_query_still_fits_the_schema() {
-    let relay = Relay::start().await;
+    let relay = Relay::undistributed().await;
     let mut db = relay.db.connect().await;
     let files: Vec<_> = fs::read_dir(in_project(".sqlx")).unwrap().map(|file| file.unwrap().path()).collect();
     assert!(files.len() > 50);

@@ -46,7 +46,10 @@ async fn traffic_is_forgotten_once_no_chart_reaches_it() {
     relay.account().await.endpoint().await.publish().await;
     until("a minute's row and an hour's", async || relay.db.count("traffic").await == 2).await;
     for (age, grains_left) in [("1 day", vec!["hour"]), ("31 days", vec![])] {
-        relay.db.execute(&format!("UPDATE traffic SET at = at - interval '{age}'")).await;
+        relay
+            .db
+            .execute(&format!("UPDATE traffic SET at = timezone('UTC', timezone('UTC', at) - interval '{age}')"))
+            .await;
         until(age, async || relay.db.texts("SELECT grain FROM traffic").await == grains_left).await;
     }
 }

@@ -21,7 +21,7 @@ pub(super) async fn rows(db: &Db) -> Vec<String> {
 async fn contents(db: &Db) -> Vec<String> {
     let mut all = rows(db).await;
     for catalogue in [
-        "SELECT concat_ws(' ', sequencename, last_value) FROM pg_sequences",
+        "SELECT concat_ws(' ', sequencename, last_value) FROM pg_sequences WHERE schemaname = 'public'",
         "SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace",
         "SELECT concat_ws(' ', tgname, tgenabled) FROM pg_trigger WHERE NOT tgisinternal",
     ] {

@@ -65,6 +65,12 @@ impl Relay {
         Self { node: Launch::on(&db.url).flags(flags).start().await, db }
     }
 
+    /// For a test that looks inside one PostgreSQL, at its plans or its statistics.
+    pub(crate) async fn undistributed() -> Self {
+        let db = Db::empty().await;
+        Self { node: Launch::on(&db.url).start().await, db }
+    }
+
     /// The binary's clock cannot be moved, so this node runs in the test's process.
     pub(crate) async fn with_clock(flags: &[&str]) -> (Self, Clock) {
         let (db, clock) = (Db::create().await, Clock::default());

@@ -6,7 +6,7 @@ use std::{
 };
 
 use database::{DataDir, Embedded};
-use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, postgres::PgRow};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// All tests share one server. A static is never dropped, so a shell waits for this process to end and cleans up.
@@ -52,10 +52,29 @@ fn url_of(port: u16, name: &str) -> String {
     format!("postgres://hookstead@localhost:{port}/{name}?host={}", sockets().display())
 }
 
-async fn on_each_server(sql: &str) {
-    for port in [5432].into_iter().chain(CITUS.iter().flat_map(|_| WORKER_PORTS)) {
-        let mut server = PgConnection::connect(&url_of(port, "postgres")).await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.unwrap();
+fn ports() -> impl Iterator<Item = u16> {
+    [5432].into_iter().chain(CITUS.iter().flat_map(|_| WORKER_PORTS))
+}
+
+async fn run_on(port: u16, database: &str, sql: &str) -> Vec<PgRow> {
+    let mut db = PgConnection::connect(&url_of(port, database)).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut db).await.unwrap()
+}
+
+fn end_sessions_in(database: &str) -> String {
+    format!("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '{database}'")
+}
+
+/// A coordinator that goes in the middle of a commit leaves it prepared on the workers, where it would block a shard's move.
+async fn drop_everywhere(name: &str) {
+    for port in ports() {
+        run_on(port, "postgres", &end_sessions_in(name)).await;
+        for row in
+            run_on(port, "postgres", &format!("SELECT gid FROM pg_prepared_xacts WHERE database = '{name}'")).await
+        {
+            run_on(port, name, &format!("ROLLBACK PREPARED '{}'", row.get::<&str, _>(0))).await;
+        }
+        run_on(port, "postgres", &format!("DROP DATABASE {name} WITH (FORCE)")).await;
     }
 }
 
@@ -73,10 +92,12 @@ impl Db {
         let (name, _turn) = (format!("test_{}", fastrand::u64(..)), TURNS.acquire().await.unwrap());
         let finished = mem::take(&mut *FINISHED.lock().unwrap());
         for name in finished {
-            on_each_server(&format!("DROP DATABASE {name} WITH (FORCE)")).await;
+            drop_everywhere(&name).await;
         }
         let template = if CITUS.is_some() { citus_template } else { "template1" };
-        on_each_server(&format!("CREATE DATABASE {name} TEMPLATE {template}")).await;
+        for port in ports() {
+            run_on(port, "postgres", &format!("CREATE DATABASE {name} TEMPLATE {template}")).await;
+        }
         Self { url: url_of(5432, &name), name, _turn }
     }
 
@@ -103,13 +124,9 @@ impl Db {
 
     /// Ends its sessions, and refuses new ones.
     pub(crate) async fn shut(&self) {
-        let (name, mut server) = (&self.name, PgConnection::connect(&url_of(5432, "postgres")).await.unwrap());
-        for sql in [
-            format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false"),
-            format!("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '{name}'"),
-        ] {
-            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.unwrap();
-        }
+        let name = &self.name;
+        run_on(5432, "postgres", &format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false")).await;
+        run_on(5432, "postgres", &end_sessions_in(name)).await;
     }
 
     pub(crate) async fn someone_waits(&self) {
