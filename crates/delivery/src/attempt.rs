@@ -4,7 +4,7 @@ use domain::{EndpointId, Share, Span, Timestamp, time_of};
 use store::{
     attempts::{Attempt, AttemptError},
     lanes::Tenure,
-    payloads::Payload,
+    payloads::{LARGE_BYTES, Payload},
     queue::Due,
 };
 use telemetry::{metrics, traces};
@@ -20,7 +20,7 @@ use tokio::{sync::Mutex, task::spawn_blocking};
 use crate::{
     courier::Courier,
     message::{Envelope, Message},
-    node::{LARGE_BYTES, Node},
+    node::Node,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

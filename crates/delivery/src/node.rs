@@ -9,7 +9,7 @@ use store::{
     FreshPayloads, Wakeups,
     lanes::{self, Release},
     outcomes::{self, Outcome},
-    payloads::{self, Payload},
+    payloads::{self, LARGE_BYTES, Payload},
     queue::{self, Due, Reading, Round},
 };
 use tenant_config::Installation;
@@ -21,8 +21,6 @@ use crate::login::Logins;
 const MEMORY: usize = 128 << 20;
 /// What a request is charged besides its body. It also bounds the sockets: 4,096 in all.
 pub(crate) const BYTES_PER_REQUEST: usize = 32 << 10;
-/// Larger bodies are loaded and signed apart, so that they hold up no ordinary one.
-pub(crate) const LARGE_BYTES: usize = 256 << 10;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What the delivery role is made from.

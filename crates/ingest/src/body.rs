@@ -6,13 +6,11 @@ use actix_web::web;
 use bytes::Bytes;
 use domain::{FairShare, Share};
 use futures_util::StreamExt;
+use store::payloads::LARGE_BYTES;
 use tenant_config::endpoints::routes::Route;
 use tokio::time::{Instant, timeout_at};
 
-use crate::{patience::Patience, reply::Denial};
-
-/// Larger bodies have their own memory and their own writer, so that an upload holds up no ordinary event.
-pub(crate) const LARGE_BYTES: usize = 256 << 10;
+use crate::{patience::Patience, reply::Denial, uploads::Pace};
 
 const MEMORY_FOR_SMALL: usize = 96 << 20;
 const MEMORY_FOR_LARGE: usize = 128 << 20;
@@ -45,9 +43,10 @@ impl Memory {
     /// is charged whole, or many half-read uploads could wait for each other.
     pub(crate) async fn read(
         &self,
-        mut payload: web::Payload,
+        payload: &mut web::Payload,
         length: Option<u64>,
         route: &Route,
+        pace: &Pace,
         patience: &mut Patience,
     ) -> Result<Body, Denial> {
         let most = route.account.limits.max_body_bytes;
@@ -78,6 +77,11 @@ impl Memory {
                 charged = total;
             }
             bytes.extend_from_slice(&chunk);
+            if size > LARGE_BYTES {
+                let waiting_since = Instant::now();
+                pace.pay_for(chunk.len()).await;
+                started += waiting_since.elapsed();
+            }
         }
         bytes.shrink_to_fit();
         Ok(Body { bytes: bytes.into(), reservation: Arc::new(shares) })

@@ -1,7 +1,12 @@
 use std::time::Instant;
 
-use actix_web::{HttpRequest, HttpResponse, http::header, web};
+use actix_web::{
+    HttpRequest, HttpResponse,
+    http::{Version, header},
+    web,
+};
 use providers::Request;
+use store::payloads::LARGE_BYTES;
 use telemetry::metrics;
 use tenant_config::endpoints::routes::hash_of_token;
 
@@ -10,16 +15,23 @@ use crate::{
     judge::Arrival,
     patience::Patience,
     reply::{Denial, Success},
+    uploads::Uploads,
     writer::Writer,
 };
 
 /// A fixed prefix, since matching a pattern would cost each request a regular expression.
 const PREFIX: &str = "/in";
 
+/// What each HTTP thread has for itself.
+struct Local {
+    writer: Writer,
+    uploads: Uploads,
+}
+
 /// Takes every method, since some providers use GET or PUT. Must be called on each HTTP thread.
 pub fn configure(config: &mut web::ServiceConfig, ingest: web::Data<Ingest>) {
-    let writer = web::Data::new(ingest.writers.for_this_thread());
-    config.service(web::scope(PREFIX).app_data(ingest).app_data(writer).default_service(web::to(receive)));
+    let local = web::Data::new(Local { writer: ingest.writers.for_this_thread(), uploads: Uploads::default() });
+    config.service(web::scope(PREFIX).app_data(ingest).app_data(local).default_service(web::to(receive)));
 }
 
 /// For a node without the ingest role. Some providers take a 404 as the end of the hook, and would not try again.
@@ -29,34 +41,41 @@ pub fn configure_absent(config: &mut web::ServiceConfig) {
 
 async fn receive(
     ingest: web::Data<Ingest>,
-    writer: web::Data<Writer>,
+    local: web::Data<Local>,
     request: HttpRequest,
-    payload: web::Payload,
+    mut payload: web::Payload,
 ) -> HttpResponse {
     let started = Instant::now();
-    let answer = read_and_take(&ingest, &writer, &request, payload).await;
+    let length = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    let answer = read_and_take(&ingest, &local, &request, length, &mut payload).await;
     metrics::webhook_answered(answer.as_ref().map_or_else(Denial::word, Success::word), started.elapsed());
-    answer.map_or_else(Denial::into_response, Success::into_response)
+    // HTTP/2 stops a sender by its flow control.
+    let may_flood = request.version() < Version::HTTP_2 && length.is_none_or(|length| length > LARGE_BYTES as u64);
+    match answer {
+        Ok(success) => success.into_response(),
+        Err(denial) if may_flood => local.uploads.refuse(denial.into_response(), payload),
+        Err(denial) => denial.into_response(),
+    }
 }
 
 async fn read_and_take(
     ingest: &Ingest,
-    writer: &Writer,
+    local: &Local,
     request: &HttpRequest,
-    payload: web::Payload,
+    length: Option<u64>,
+    payload: &mut web::Payload,
 ) -> Result<Success, Denial> {
     let token = hash_of_token(request.match_info().unprocessed().trim_matches('/')).ok_or(Denial::UnknownToken)?;
     let mut patience = Patience::new();
     let mut route = patience.wait(ingest.routes.find(token)).await??;
 
-    let length = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     // A body that is cut off at the limit cannot be judged again, so a limit that may bite is confirmed first.
     if length.is_none_or(|length| length > route.account.limits.max_body_bytes) {
         while !patience.wait(ingest.routes.is_current(&route)).await?? {
             route = patience.wait(ingest.routes.reload(token, &route)).await??;
         }
     }
-    let body = ingest.memory.read(payload, length, &route, &mut patience).await?;
+    let body = ingest.memory.read(payload, length, &route, &local.uploads.keeping, &mut patience).await?;
 
     let path_and_query = request.uri().path_and_query().map_or("", |rest| rest.as_str());
     let url = [&ingest.installation.public_url, path_and_query].concat();
@@ -69,5 +88,5 @@ async fn read_and_take(
         at: ingest.installation.clock.now(),
     };
     patience.extend(crate::writer::extra_time_for(body.bytes.len()));
-    patience.wait(ingest.take(writer, token, route, &arrival, body.reservation)).await?
+    patience.wait(ingest.take(&local.writer, token, route, &arrival, body.reservation)).await?
 }

@@ -17,6 +17,7 @@ mod pipeline;
 mod rejections;
 mod reply;
 mod routes;
+mod uploads;
 mod writer;
 
 use database::Database;

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use domain::EventId;
 use store::{
     admission::{Admission, NewEvent},
+    payloads::LARGE_BYTES,
     rejections::Filing,
 };
 use telemetry::traces;
@@ -60,7 +61,7 @@ impl Ingest {
         }
         let success = |receipt| Ok(Success::Event(receipt, route.verifier.success_reply(&arrival.request)));
         let (graces, id) = (self.installation.graces, pending.event_id);
-        let judgement = if arrival.body.len() > body::LARGE_BYTES {
+        let judgement = if arrival.body.len() > LARGE_BYTES {
             judge::judge_apart(route.clone(), graces, arrival, id).await.map_err(|_| Denial::Unavailable)?
         } else {
             judge::judge(route, graces, arrival, id, arrival.at)

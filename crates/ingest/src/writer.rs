@@ -6,12 +6,10 @@ use sqlx::PgConnection;
 use store::{
     FreshPayloads, Wakeups,
     admission::{self, Admission, NewEvent},
+    payloads::LARGE_BYTES,
 };
 
-use crate::{
-    body::{LARGE_BYTES, Reservation},
-    patience::PATIENCE,
-};
+use crate::{body::Reservation, patience::PATIENCE};
 
 /// What a delivery adds to the statement, so that a wide fan-out makes for a short batch.
 const BYTES_PER_DELIVERY: usize = 256;

@@ -3,6 +3,7 @@
 
 use std::{borrow::Cow, ops::RangeInclusive};
 
+/// Stored blocks are read within this bound, so it may never shrink.
 const WORTH_PACKING: RangeInclusive<usize> = 512..=256 << 10;
 
 /// A body as its two columns hold it.

@@ -4,6 +4,9 @@ use sqlx::PgConnection;
 
 use crate::{column, distribution::sole_account, packing::Packed};
 
+/// A larger body has memory, threads and connections apart from the rest, so that it holds up no ordinary event.
+pub const LARGE_BYTES: usize = 256 << 10;
+
 /// What a receiver gets of an event.
 #[derive(Debug)]
 pub struct Payload {

@@ -1,7 +1,11 @@
 use std::io::{self, IsTerminal};
 
 use tracing::Level;
-use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+use tracing_subscriber::{
+    filter::{LevelFilter, Targets},
+    fmt,
+    prelude::*,
+};
 
 use super::options::LogFormat;
 
@@ -14,6 +18,8 @@ pub(super) fn start(level: Level, format: LogFormat) {
     let filter = Targets::new().with_default(level.min(Level::WARN)).with_targets(OUR_CRATES.map(|name| (name, level)));
     // It warns of each connection that died on its way back to the pool, which whoever used it has reported.
     let filter = filter.with_target("sqlx_core::pool", Level::ERROR);
+    // It reports each refused upload that ingest hangs up on.
+    let filter = filter.with_target("actix_http::h1::dispatcher", LevelFilter::OFF);
     let output = fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
     let log = tracing_subscriber::registry().with(filter);
     match (format, is_terminal) {

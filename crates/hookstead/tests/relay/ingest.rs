@@ -168,6 +168,28 @@ async fn a_body_at_the_limit_is_accepted_and_one_byte_more_is_not() {
 }
 
 #[tokio::test]
+async fn a_refused_upload_is_answered_and_then_neither_read_at_full_speed_nor_for_ever() {
+    let relay = Relay::start().await;
+    let endpoint = relay.account().await.endpoint().await;
+    for (path, status) in [(endpoint.in_path(), "413"), ("/in/unknown", "404")] {
+        let mut stream = TcpStream::connect(relay.node.address()).await.unwrap();
+        let head = format!("POST {path} HTTP/1.1\r\nHost: sender.example\r\nContent-Length: {}\r\n\r\n", 1u64 << 40);
+        stream.write_all(head.as_bytes()).await.unwrap();
+        let mut status_line = [0; 12];
+        stream.read_exact(&mut status_line).await.unwrap();
+        assert_eq!(&status_line[9..], status.as_bytes());
+
+        let (megabyte, mut sent) = (vec![b'x'; 1_000_000], 0);
+        while stream.write_all(&megabyte).await.is_ok() {
+            sent += 1;
+            // A second at the pace for discarding, and what the two sockets can hold.
+            assert!(sent < 100 + 50);
+        }
+    }
+    assert!(!relay.node.output().contains("ERROR"), "{}", relay.node.output());
+}
+
+#[tokio::test]
 async fn connections_that_are_reset_midway_leave_nothing_behind() {
     let relay = Relay::start().await;
     let account = relay.account().await;
