@@ -17,7 +17,7 @@ use tokio::{
     runtime,
     sync::{mpsc, oneshot},
     task::JoinSet,
-    time::{Instant, sleep, sleep_until, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 use crate::{Database, Link, error::no_answer, is_transient};
@@ -29,6 +29,7 @@ const MAX_BYTES: usize = 1 << 20;
 const BYTES_A_SECOND: usize = 5 << 20;
 /// A statement there spends most of its time waiting for other machines.
 const WORKERS_WHEN_DISTRIBUTED: usize = 4;
+const LONGEST_REST: Duration = Duration::from_millis(500);
 
 /// SQL that serves many callers at once. It must be safe to repeat, since a lost answer may hide a commit.
 pub trait Statement: Send + Sync + 'static {
@@ -132,15 +133,25 @@ struct Worker<S> {
 impl<S: Statement> Worker<S> {
     async fn serve(mut self, mut waiting: mpsc::UnboundedReceiver<Waiter<S>>) {
         while let Some(batch) = next_batch(&mut waiting).await {
-            let is_busy = batch.len() > 1 && batch.len() < S::MAX_ITEMS;
-            let next_at = Instant::now() + S::gap_after(&items_of(&batch));
+            let (started, items, gap) = (Instant::now(), batch.len(), S::gap_after(&items_of(&batch)));
             let mut parts = if self.parts_by_account { by_account(batch) } else { vec![batch] };
             while let Some(part) = parts.pop() {
                 parts.extend(self.answer_or_split(part).await.into_iter().flatten());
             }
-            if is_busy && Instant::now() < next_at {
-                sleep_until(next_at).await;
+            let rest = self.rest_after(items, gap, started.elapsed());
+            if !rest.is_zero() {
+                sleep(rest).await;
             }
+        }
+    }
+
+    fn rest_after(&self, items: usize, gap: Duration, took: Duration) -> Duration {
+        match items {
+            _ if gap.is_zero() || items == S::MAX_ITEMS => Duration::ZERO,
+            // Each statement costs milliseconds there, so those that can wait leave most of the time to those that cannot.
+            _ if self.parts_by_account => (3 * took).min(LONGEST_REST),
+            1 => Duration::ZERO,
+            _ => gap.saturating_sub(took),
         }
     }
 

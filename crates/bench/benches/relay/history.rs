@@ -109,16 +109,16 @@ pub(crate) async fn held_snapshot() -> Result<String> {
     Ok(format!("while it is held {}; after {}", share(held, before), share(rig.speed(LENGTH).await?, before)))
 }
 
-/// Ten minutes at full speed, under a plan that keeps events for one.
+/// Ten minutes at full speed with the sweeper at work. Events are kept for a minute, so it has none in minute 0.
 pub(crate) async fn soak() -> Result<String> {
     let rig = Rig::new(LARGE, 1, json!({"event_retention": "1m", "dedup_retention": "1m"}), SWEEP_AT_ONCE).await?;
     let (mut speeds, mut lines) = (Vec::new(), Vec::new());
-    for minute in 1..=10 {
+    for minute in 0..=10 {
         let speed = rig.speed(MINUTE).await?;
         let all = rig.server.sql("SELECT pg_database_size('postgres') / 1000000").await?;
         let queue = rig.server.sql(QUEUE_MB).await?;
         lines.push(format!("minute {minute}: {speed:.0}/s, database {all} MB, queue {queue} MB"));
         speeds.push(speed);
     }
-    Ok(format!("last minute {}; {} MB\n{}", share(speeds[9], speeds[0]), rig.server.peak_mb()?, lines.join("\n")))
+    Ok(format!("last minute {}; {} MB\n{}", share(speeds[10], speeds[1]), rig.server.peak_mb()?, lines.join("\n")))
 }

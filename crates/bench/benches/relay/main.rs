@@ -45,6 +45,7 @@ async fn run(name: &str) -> Result<String> {
         "stored" => history::stored().await,
         "snapshot" => history::held_snapshot().await,
         "soak" => history::soak().await,
-        _ => bail!("the scenarios are: {NAMES}"),
+        "outside" => throughput::outside().await,
+        _ => bail!("the scenarios are: {NAMES}, and outside"),
     }
 }

@@ -31,13 +31,14 @@ impl Rig {
 
     pub(crate) async fn new(body_bytes: usize, accounts: usize, mut plan: Value, flags: &[&str]) -> Result<Self> {
         let (mut server, sink) = (Server::start(flags).await?, Sink::start(true)?);
-        plan["name"] = json!("bench");
+        let name = format!("bench-{accounts}");
+        plan["name"] = json!(name);
         plan["event_retention"] = plan.get("event_retention").cloned().unwrap_or(json!("90d"));
         server.call(OPERATOR, "POST", "/v1/admin/plans", plan).await?;
-        let account = server.account("bench", json!({"url": sink.url})).await?;
+        let account = server.account(&name, json!({"url": sink.url})).await?;
         let mut paths = vec![account.in_path.clone()];
         for _ in 1..accounts {
-            paths.push(server.account("bench", json!({"url": sink.url})).await?.in_path);
+            paths.push(server.account(&name, json!({"url": sink.url})).await?.in_path);
         }
         Ok(Self { load: Load::new(&server.address, paths, body_bytes)?, server, sink, account })
     }

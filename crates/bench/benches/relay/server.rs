@@ -40,14 +40,12 @@ impl Server {
 
     async fn start_in(data_dir: TempDir, flags: &[&str]) -> anyhow::Result<Self> {
         let mut command = Command::new(env::var_os("HOOKSTEAD_BINARY").context("run scripts/bench")?);
-        command.args(["serve", "--listen=127.0.0.1:0", "--allow-network=127.0.0.1", "--log-level=warn", "--data-dir"]);
+        command.args(["serve", "--listen=127.0.0.1:0", "--allow-network=127.0.0.1", "--log-level=warn"]);
+        if !flags.contains(&"--database-url") {
+            command.arg("--data-dir").arg(data_dir.path());
+        }
         let started = Instant::now();
-        let mut child = command
-            .arg(data_dir.path())
-            .args(flags)
-            .env("HOOKSTEAD_OPERATOR_KEY", OPERATOR)
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut child = command.args(flags).env("HOOKSTEAD_OPERATOR_KEY", OPERATOR).stdout(Stdio::piped()).spawn()?;
         let line =
             BufReader::new(child.stdout.take().context("no output")?).lines().next().context("it did not start")??;
         let address = line.split_once("http://").context("no address")?.1.to_owned();

@@ -1,8 +1,11 @@
 //! As fast as replies come. The machine's speed drifts within seconds, so what is compared takes turns in short slices.
 
-use std::time::{Duration, Instant};
+use std::{
+    env,
+    time::{Duration, Instant},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use crate::{
@@ -82,6 +85,20 @@ pub(crate) async fn with_many_accounts() -> Result<String> {
 pub(crate) async fn beside_sweeper() -> Result<String> {
     let plan = json!({"event_retention": "2s", "dedup_retention": "2s"});
     beside_plain(&Rig::new(LARGE, 1, plan, SWEEP_AT_ONCE).await?, LARGE).await
+}
+
+/// On an empty database of the caller's, such as a Citus cluster.
+pub(crate) async fn outside() -> Result<String> {
+    let (url, mut lines) = (env::var("BENCH_DATABASE_URL").context("set BENCH_DATABASE_URL")?, Vec::new());
+    for accounts in [1, 10] {
+        let (rig, mut ours) =
+            (Rig::new(LARGE, accounts, json!({}), &["--database-url", &url]).await?, Slices::default());
+        for _ in 0..SLICES {
+            ours.add(&rig).await?;
+        }
+        lines.push(format!("{:.0}/s for {accounts} accounts; slices {:.0?}", ours.speed(), ours.speeds));
+    }
+    Ok(lines.join("\n"))
 }
 
 /// Compared with one account that has no limits, in a new store.
