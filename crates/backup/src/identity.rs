@@ -1,9 +1,8 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
-use database::{Place, Sealer};
+use database::{INSTALLATION, Sealer};
 use domain::Secret;
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, migrate::Migrator};
-use uuid::Uuid;
 
 use crate::{BackupError, Result, catalogue, session::rows};
 
@@ -50,7 +49,6 @@ impl Identity {
     }
 
     pub fn opens_with(&self, sealer: &Sealer) -> bool {
-        let place = Place { table: "installation", owner: Uuid::nil(), id: Uuid::nil() };
-        BASE64_STANDARD.decode(&self.key_check).is_ok_and(|sealed| sealer.open::<Secret>(place, &sealed).is_ok())
+        BASE64_STANDARD.decode(&self.key_check).is_ok_and(|sealed| sealer.open::<Secret>(INSTALLATION, &sealed).is_ok())
     }
 }

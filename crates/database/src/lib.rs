@@ -18,6 +18,6 @@ pub use connect::Database;
 pub use embedded::{DataDir, Embedded, EmbeddedError, Socket};
 pub use error::{is_damage, is_transient, violates};
 pub use link::Link;
-pub use migrate::{PrepareError, prepare};
+pub use migrate::{INSTALLATION, OLDEST_POSTGRESQL, PrepareError, prepare};
 pub use probe::Probe;
 pub use sealer::{MasterKeys, Place, SealError, Sealer};

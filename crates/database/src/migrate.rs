@@ -7,7 +7,7 @@ use uuid::Uuid;
 use crate::{Database, Place, SealError, Sealer, settings};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
-const OLDEST_POSTGRESQL: u32 = 15;
+pub const OLDEST_POSTGRESQL: u32 = 15;
 /// A migration may take as long as it needs, and other nodes wait for it. The lock's number is "hookstea" in ASCII.
 pub(crate) const TAKE_TURNS: &str = "
     BEGIN;
@@ -15,7 +15,8 @@ pub(crate) const TAKE_TURNS: &str = "
     SET LOCAL lock_timeout = 0;
     SELECT pg_advisory_xact_lock(x'686f6f6b73746561'::bigint)
 ";
-const INSTALLATION: Place = Place { table: "installation", owner: Uuid::nil(), id: Uuid::nil() };
+/// Where the installation's own secret is sealed to.
+pub const INSTALLATION: Place = Place { table: "installation", owner: Uuid::nil(), id: Uuid::nil() };
 
 #[derive(Debug, thiserror::Error)]
 pub enum PrepareError {

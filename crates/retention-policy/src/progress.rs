@@ -4,9 +4,7 @@ use sqlx::PgConnection;
 use store::{overview::SweeperProgress, sweeping};
 use tenant_config::{Installation, accounts};
 
-use crate::Policy;
-
-const ACCOUNTS_PER_PAGE: i64 = 2500;
+use crate::{Policy, sweeper::ACCOUNTS_PER_PAGE};
 
 pub async fn sweeper_progress(db: &mut PgConnection, installation: &Installation) -> sqlx::Result<SweeperProgress> {
     let (mut progress, mut after, now) = (SweeperProgress::default(), None, installation.clock.now());

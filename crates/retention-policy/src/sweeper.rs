@@ -19,7 +19,7 @@ use crate::{
     sweep::{Stage, Sweep},
 };
 
-const ACCOUNTS_PER_PAGE: i64 = 2500;
+pub(crate) const ACCOUNTS_PER_PAGE: i64 = 2500;
 const DELTAS_PER_ROLL_UP: i64 = 20_000;
 const BATCH_LIMIT: Duration = Duration::from_secs(60);
 

@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use backup::{BackupError, Identity};
-use database::citus;
+use database::{OLDEST_POSTGRESQL, citus};
 use domain::{Clock, Timestamp};
 use serde::Deserialize;
 use sqlx::{PgConnection, Row};
@@ -10,7 +10,6 @@ use tokio::time::timeout;
 
 use super::{Finding, Level};
 
-const OLDEST_POSTGRESQL: u32 = 15;
 const CONNECTIONS_OF_A_NODE: i64 = 30;
 const PATIENCE: Duration = Duration::from_secs(20);
 
