@@ -27,7 +27,10 @@ fn the_settings_page_is_current() {
     let commands = root.get_subcommands().filter(|command| !command.is_hide_set());
     let (clients, others): (Vec<_>, Vec<_>) = commands.partition(|it| it.get_arguments().any(Arg::is_global_set));
     let mut page = OPENING.to_owned();
-    others.into_iter().for_each(|command| page += &section("##", command));
+    for command in others {
+        page += &section("##", command);
+        page.extend(command.get_subcommands().map(action));
+    }
     page += &(CLIENTS.to_owned() + &table(clients[0].get_arguments().filter(|it| it.is_global_set())));
     let mut described: Vec<(String, &str)> = Vec::new();
     for command in clients {
