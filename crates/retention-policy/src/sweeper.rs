@@ -5,7 +5,10 @@ use std::{collections::VecDeque, time::Duration};
 use database::{Database, Link};
 use domain::{Span, Timestamp};
 use sqlx::PgConnection;
-use store::{sweeping, usage};
+use store::{
+    alerts::{self, AlertKind, Trouble},
+    sweeping, usage,
+};
 use telemetry::metrics;
 use tenant_config::{
     Installation,
@@ -54,6 +57,7 @@ impl Sweeper {
         {}
         let (installation, began_at) = (&self.installation, self.installation.clock.now());
         let mut sweeps = self.link.run(BATCH_LIMIT, async |db| find_due(db, installation).await).await?;
+        self.link.run(BATCH_LIMIT, async |db| withdraw_warnings(db, &sweeps, began_at).await).await?;
         let mut outcome = Ok(());
         while let Some(sweep) = sweeps.pop_front() {
             match self.step(sweep, began_at).await {
@@ -101,6 +105,13 @@ async fn find_due(db: &mut PgConnection, installation: &Installation) -> sqlx::R
             }
         }
     }
+}
+
+/// No sweep comes to an account with nothing due. Its window may have grown, or its last sweep been cut short.
+async fn withdraw_warnings(db: &mut PgConnection, due: &VecDeque<Sweep>, now: Timestamp) -> sqlx::Result<()> {
+    let lasting: Vec<_> =
+        due.iter().map(|it| Trouble { scope: it.scope, subject: it.scope.uuid(), count: 0 }).collect();
+    alerts::resolve_others(db, AlertKind::EventsExpiring, &lasting, now, now).await
 }
 
 fn is_to_be_purged(account: &Account, installation: &Installation) -> bool {

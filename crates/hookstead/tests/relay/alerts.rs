@@ -72,6 +72,21 @@ async fn standing_trouble_raises_an_alert_that_resolves_with_it() {
 }
 
 #[tokio::test]
+async fn the_warning_of_expiry_resolves_when_the_events_may_stay_after_all() {
+    let (relay, clock) = Relay::with_clock(&["--retention-interval", "50ms"]).await;
+    let app = Receiver::accepting().await;
+    for reprieve in [json!({"overrides": {"event_retention": "30d"}}), json!({"legal_hold": true})] {
+        let account = relay.account_with(json!({"event_retention": "1d"})).await;
+        account.destination_with(&app.url, json!({"paused": true})).await;
+        account.endpoint().await.publish().await;
+        clock.advance(Span::days(2));
+        account.alert("events_expiring", true).await;
+        relay.operator().patch(&account.admin_path(), reprieve).await.expect(200);
+        account.alert("events_expiring", false).await;
+    }
+}
+
+#[tokio::test]
 async fn events_that_are_about_to_expire_are_one_alert_that_resolves_when_they_are_delivered() {
     let (relay, clock) = Pair::with_clock(&["--retention-interval", "50ms"]).await;
     let (account, app) = (relay.account_with(json!({"event_retention": "1d"})).await, Receiver::accepting().await);

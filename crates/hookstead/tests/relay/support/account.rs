@@ -105,7 +105,7 @@ impl Account {
     }
 
     pub(crate) async fn alert(&self, kind: &str, is_open: bool) -> Value {
-        eventually(&format!("a {kind} alert"), async || {
+        eventually(&format!("a {kind} alert with open={is_open}"), async || {
             self.list(&format!("/v1/alerts?kind={kind}&open={is_open}")).await.pop()
         })
         .await
