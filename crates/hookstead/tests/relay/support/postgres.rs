@@ -61,8 +61,10 @@ async fn run_on(port: u16, database: &str, sql: &str) -> Vec<PgRow> {
     sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut db).await.unwrap()
 }
 
+/// Citus's own process is spared, since it would start again in the way of a drop.
 fn end_sessions_in(database: &str) -> String {
-    format!("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '{database}'")
+    let sessions = format!("pg_stat_activity WHERE datname = '{database}' AND backend_type = 'client backend'");
+    format!("SELECT pg_terminate_backend(pid, 10000) FROM {sessions}")
 }
 
 /// A coordinator that goes in the middle of a commit leaves it prepared on the workers, where it would block a shard's move.
