@@ -55,7 +55,7 @@ pub(crate) trait Storage {
 /// through this function.
 pub(crate) async fn admit(
     storage: &mut impl Storage,
-    Verified { events, is_split, token }: Verified,
+    Verified { events, is_split, token, .. }: Verified,
 ) -> Result<Admitted> {
     if let Some(token) = token
         && !storage.claim(token).await?

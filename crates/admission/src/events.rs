@@ -41,6 +41,7 @@ pub(crate) fn of_request(
             events: event(route, request, identity, whole, arrival).into_iter().collect(),
             is_split: false,
             token,
+            needed_old_secret: false,
         });
     };
     if items.len() * whole.head_bytes() > MOST_REPEATED_BYTES {
@@ -60,7 +61,7 @@ pub(crate) fn of_request(
         let request = Request { body: &payload.body.clone(), ..*request };
         event(route, &request, &identity, payload, Arrival { id: arrival.id.sibling(number), ..arrival })
     });
-    Ok(Verified { events: events.collect(), is_split: true, token })
+    Ok(Verified { events: events.collect(), is_split: true, token, needed_old_secret: false })
 }
 
 /// `None` if the endpoint does not want this type of event.

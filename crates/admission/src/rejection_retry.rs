@@ -91,7 +91,7 @@ impl Runner for RejectionRunner {
                 }
             }
             progress.cursor = Some(id.uuid());
-            progress.matched += 1;
+            (progress.examined, progress.matched) = (progress.examined + 1, progress.matched + 1);
             // Fetching keys can be slow, and the step's transaction must not sit idle for long.
             if started.elapsed() > FETCH_WAIT {
                 break;

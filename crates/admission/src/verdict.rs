@@ -19,11 +19,13 @@ pub struct Verified {
     pub(crate) is_split: bool,
     /// A signed value that must not have come before with another body.
     pub(crate) token: Option<TokenClaim>,
+    /// Whether it passed only under a secret that a rotation has replaced.
+    pub needed_old_secret: bool,
 }
 
 impl Verified {
     pub(crate) fn one(event: NewEvent) -> Self {
-        Self { events: vec![event], is_split: false, token: None }
+        Self { events: vec![event], is_split: false, token: None, needed_old_secret: false }
     }
 
     pub fn is_wanted(&self) -> bool {

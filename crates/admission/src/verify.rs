@@ -9,7 +9,7 @@ use providers::{KeySet, Refusal, Reply, WantedKey};
 use tenant_config::{Graces, Installation, endpoints::routes::Route};
 
 use crate::{
-    Incoming, RejectionReason, Verdict,
+    Incoming, RejectionReason, Verdict, Verified,
     events::{self, Arrival},
     key_fetcher::KeyFetcher,
 };
@@ -129,14 +129,24 @@ fn check_here(route: &Route, incoming: &Incoming, arrival: Arrival, fetched: Opt
         Some((wanted, keys)) => route.verifier.check_under(&incoming.request, keys.matching(wanted), incoming.at),
     };
     match verdict {
-        providers::Verdict::Event(identity) => Step::Decided(
-            events::of_request(route, incoming, &identity, arrival).map_or_else(Verdict::Rejected, Verdict::Verified),
-        ),
+        providers::Verdict::Event(identity) => {
+            let needed_old_secret = fetched.is_none() && needs_old_secret(route, incoming, arrival.now);
+            let verified = events::of_request(route, incoming, &identity, arrival);
+            Step::Decided(
+                verified.map_or_else(Verdict::Rejected, |it| Verdict::Verified(Verified { needed_old_secret, ..it })),
+            )
+        }
         providers::Verdict::Handshake(reply) => Step::Decided(Verdict::Handshake(reply)),
         providers::Verdict::Subscription(url) => Step::Subscription(url),
         providers::Verdict::NeedsKey(wanted) => Step::NeedsKey(wanted),
         providers::Verdict::Refused(refusal) => Step::refused(refusal),
     }
+}
+
+/// A sender that signs with both secrets does not need the old one. This second check is made only during an overlap.
+fn needs_old_secret(route: &Route, incoming: &Incoming, now: Timestamp) -> bool {
+    let under_current = || route.verifier.check(&incoming.request, route.keys.current().into_iter(), incoming.at);
+    route.keys.live_at(now).count() > 1 && !matches!(under_current(), providers::Verdict::Event(_))
 }
 
 /// Many senders and monitors try a URL with an empty request, and use it only if that succeeds.

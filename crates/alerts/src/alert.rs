@@ -7,12 +7,15 @@ use utoipa::ToSchema;
 pub struct Alert {
     pub id: AlertId,
     pub account_id: AccountId,
+    pub account_name: String,
     pub kind: AlertKind,
     pub destination_id: Option<DestinationId>,
     pub endpoint_id: Option<EndpointId>,
     pub channel_id: Option<ChannelId>,
     /// What happened and what to do, for people.
     pub message: String,
+    /// A command line that does what the message advises, if one can.
+    pub command: Option<String>,
     /// How many deliveries, rejections or events it stands for.
     pub count: i64,
     pub raised_at: Timestamp,
@@ -25,8 +28,11 @@ impl From<AlertRow> for Alert {
     fn from(row: AlertRow) -> Self {
         use AlertKind::*;
         let (count, endpoint) = (row.count, EndpointId::from(row.subject));
-        let name =
-            row.name.as_deref().unwrap_or(if endpoint == EndpointId::NONE { "POST /v1/events" } else { "(deleted)" });
+        let name = row.name.as_deref().unwrap_or(if endpoint == EndpointId::NONE {
+            "Published by the API"
+        } else {
+            "(deleted)"
+        });
         let message = match row.kind {
             DeliveryFailed => {
                 format!("Deliveries to \"{name}\" have failed for good: {count}. Mend the app, then replay them.")
@@ -37,11 +43,11 @@ impl From<AlertRow> for Alert {
             DestinationGone => {
                 format!("\"{name}\" answered 410, so it is paused. Its events wait until you resume it.")
             }
-            BacklogOld => format!("A delivery to \"{name}\" has been pending for longer than its backlog_alert_after."),
+            BacklogOld => format!("A delivery to \"{name}\" has been pending for longer than it should be."),
             Rejections => {
                 format!("Requests to \"{name}\" are failing verification: {count}. Check its secret, then retry them.")
             }
-            EndpointSilent => format!("No event has come to \"{name}\" for longer than its silence_alert_after."),
+            EndpointSilent => format!("No event has come to \"{name}\" for longer than it should be silent."),
             QuotaNear => format!("\"{name}\" has used 80% of this month's events: {count}."),
             QuotaPassed => {
                 format!("\"{name}\" has passed this month's events, with {count}. They are still delivered.")
@@ -50,16 +56,18 @@ impl From<AlertRow> for Alert {
                 format!("Undelivered events of \"{name}\" are past their retention, and will soon expire: {count}.")
             }
             EventsExpired => format!("Events of \"{name}\" expired without being delivered: {count}."),
-            ChannelFailing => format!("Alerts could not be sent to the channel \"{name}\". Its last_error says why."),
+            ChannelFailing => {
+                format!("Alerts could not be sent to the channel \"{name}\". The list of channels says why.")
+            }
             DeliveriesSkipped => format!(
-                "Events to \"{name}\" were held back, since they may be repeats: {count}. To send them, run `hookstead replay --endpoint {endpoint} --status skipped --reason stale_event` and `hookstead replay --endpoint {endpoint} --status skipped --reason dedup_key_reused`."
+                "Events to \"{name}\" were held back, since they may be repeats: {count}. If they are not, replay them."
             ),
             DuplicatesDiffer => format!(
                 "Repeats of events to \"{name}\" came with other bodies: {count}. They are kept as duplicates. Release any that is an event of its own."
             ),
-            EventsUnrouted => format!(
-                "Events to \"{name}\" had no destination to go to: {count}. Add one, then run `hookstead replay --unrouted`."
-            ),
+            EventsUnrouted => {
+                format!("Events to \"{name}\" had no destination to go to: {count}. Add one, then replay them.")
+            }
             RejectionsExpiring => format!(
                 "Requests to \"{name}\" that failed verification will soon be deleted: {count}. If they are real, correct its secret and retry them."
             ),
@@ -67,8 +75,19 @@ impl From<AlertRow> for Alert {
                 "The script of \"{name}\" fails on events, which wait: {count}. Correct it, and they go out by themselves."
             ),
             RecoveryFailing => format!(
-                "The provider of \"{name}\" cannot be asked for events that never came. The endpoint's page says why, as does `hookstead recovery {endpoint}`."
+                "The provider of \"{name}\" cannot be asked for events that never came. The endpoint's page says why."
             ),
+        };
+        let replay_skipped =
+            |reason| format!("hookstead replay --endpoint {endpoint} --status skipped --reason {reason}");
+        let command = match row.kind {
+            DeliveryFailed => {
+                Some(format!("hookstead replay --status failed --destination {}", DestinationId::from(row.subject)))
+            }
+            DeliveriesSkipped => Some(["stale_event", "dedup_key_reused"].map(replay_skipped).join(" && ")),
+            EventsUnrouted => Some("hookstead replay --unrouted".to_owned()),
+            RecoveryFailing => Some(format!("hookstead recovery {endpoint}")),
+            _ => None,
         };
         let (destination_id, endpoint_id, channel_id) = match row.kind {
             DeliveryFailed | DestinationDown | DestinationGone | BacklogOld | TransformFailing => {
@@ -84,11 +103,13 @@ impl From<AlertRow> for Alert {
         Self {
             id: row.id,
             account_id: row.account_id.into(),
+            account_name: row.account_name,
             kind: row.kind,
             destination_id,
             endpoint_id,
             channel_id,
             message,
+            command,
             count,
             raised_at: row.raised_at,
             updated_at: row.updated_at,

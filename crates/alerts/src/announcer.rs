@@ -1,6 +1,6 @@
 //! Decides who is told of each alert, and queues a message or an email for them.
 
-use domain::{Paging, SystemScope};
+use domain::{AccountId, Paging, SystemScope};
 use identity::{
     emails::{self, ForChannel, OutgoingEmail},
     members,
@@ -28,12 +28,17 @@ pub(crate) async fn run_once(
     let mut tx = db.begin().await?;
     alert_messages::unmute(&mut tx, system, installation.clock.now()).await?;
     for news in alert_messages::take_unannounced(&mut tx, system).await? {
-        announce(&mut tx, installation, news).await?;
+        announce(&mut tx, system, installation, news).await?;
     }
     Ok(tx.commit().await?)
 }
 
-async fn announce(db: &mut PgConnection, installation: &Installation, news: Unannounced) -> database::Result<()> {
+async fn announce(
+    db: &mut PgConnection,
+    system: SystemScope,
+    installation: &Installation,
+    news: Unannounced,
+) -> database::Result<()> {
     let (scope, wanted) = (news.scope, Wanted { id: Some(news.id), ..Wanted::default() });
     let Some(row) = alerts::list(db, scope, wanted, Paging::default()).await?.data.pop() else { return Ok(()) };
     let (subject, alert) = (row.subject, Alert::from(row));
@@ -52,13 +57,20 @@ async fn announce(db: &mut PgConnection, installation: &Installation, news: Unan
     if working.is_empty() && warns_of_loss && installation.sends_mail {
         mail_admins(db, installation.tenant(scope), &announcement).await?;
     }
+    let (operators, announcement) =
+        (installation.tenant(system.scope_of(AccountId::OPERATORS)), announcement.naming_account());
+    if scope != operators.scope {
+        for on_call in channels::all(db, operators).await?.iter().filter(|channel| channel.wants(alert.kind)) {
+            queue(db, operators, on_call, &announcement).await?;
+        }
+    }
     Ok(())
 }
 
 /// A failing channel is still sent its alerts, since that is how it is found to work again. An alert about a failing
 /// channel goes to the working channels that want it, or to all working ones if none does.
 fn recipients<'a>(kind: AlertKind, all: &'a [Channel], working: &[&'a Channel]) -> Vec<&'a Channel> {
-    let wants_it = |channel: &&Channel| channel.settings.alert_kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
+    let wants_it = |channel: &&Channel| channel.wants(kind);
     match kind {
         AlertKind::ChannelFailing if working.iter().any(wants_it) => working.iter().copied().filter(wants_it).collect(),
         AlertKind::ChannelFailing => working.to_vec(),

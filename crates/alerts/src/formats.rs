@@ -15,11 +15,18 @@ pub(crate) struct Announcement<'a> {
 
 impl<'a> Announcement<'a> {
     pub(crate) fn of(alert: &'a Alert, is_resolution: bool) -> Self {
-        let (event_type, text) = match is_resolution {
-            true => ("alert.resolved", format!("Resolved: {}", alert.message)),
-            false => ("alert.raised", alert.message.clone()),
+        let (event_type, text) = match (is_resolution, &alert.command) {
+            (true, _) => ("alert.resolved", format!("Resolved: {}", alert.message)),
+            (false, Some(command)) => ("alert.raised", format!("{} On the command line: {command}", alert.message)),
+            (false, None) => ("alert.raised", alert.message.clone()),
         };
         Self { event_type, text, alert: Some(alert) }
+    }
+
+    /// For operators, who hear of every account.
+    pub(crate) fn naming_account(self) -> Self {
+        let text = self.alert.map(|alert| format!("[{}] {}", alert.account_name, self.text));
+        Self { text: text.unwrap_or(self.text), ..self }
     }
 
     pub(crate) fn test() -> Self {
@@ -30,7 +37,7 @@ impl<'a> Announcement<'a> {
     pub(crate) fn as_email(&self, to: Email, footer: &str) -> OutgoingEmail {
         let text = &self.text;
         let subject = format!("Hookstead: {}", text.split_inclusive(". ").next().unwrap_or(text).trim());
-        OutgoingEmail { to, subject, text: format!("{text}\n\n{footer}\n"), channel: None }
+        OutgoingEmail { to, subject, text: format!("{text}\n\n{footer}\n"), channel: None, link: None }
     }
 
     /// An account's names are in the text, and must not become links or mentions.

@@ -1,5 +1,5 @@
 //! Sends the queued messages to channels' URLs, and the queued emails. It retries what fails, and records the result on
-//! the channel.
+//! the channel, or on the link that an email holds.
 //!
 //! Emails wait in a table of their own, because they are sealed and not all of them belong to an account.
 
@@ -7,7 +7,10 @@ use std::time::Duration;
 
 use database::{Database, OwnConnection, Result};
 use domain::{AccountScope, ChannelId, Span, SystemScope};
-use identity::emails::{self, LeasedEmail};
+use identity::{
+    emails::{self, LeasedEmail, OutgoingEmail},
+    links::{self, MailStatus},
+};
 use sqlx::PgConnection;
 use store::alert_messages::{self, Message};
 use tenant_config::{ConfigError, Installation, channel_results, channels};
@@ -107,6 +110,16 @@ impl Outbox {
                 channel_results::note_failure(&mut tx, scope, id, &failure.error, raises_alert, now).await?;
             }
             _ => {}
+        }
+        if let (Outgoing::Letter(LeasedEmail { letter: OutgoingEmail { link: Some(link), .. }, .. }), Some(result)) =
+            (outgoing, &result)
+        {
+            let (status, error) = match result {
+                Ok(()) => (MailStatus::Sent, None),
+                Err(failure) if failure.is_final => (MailStatus::Failed, Some(failure.error.as_str())),
+                Err(failure) => (MailStatus::Sending, Some(failure.error.as_str())),
+            };
+            links::note_mail(&mut tx, self.system, *link, status, error).await?;
         }
         let transient = result.and_then(Result::err).filter(|failure| !failure.is_final);
         match outgoing {

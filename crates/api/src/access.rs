@@ -24,8 +24,9 @@ use crate::{
 };
 
 /// A suspended account must still be able to erase a person's data, and to take access away.
-const OPEN_WHILE_SUSPENDED: [(Method, &str); 10] = [
+const OPEN_WHILE_SUSPENDED: [(Method, &str); 12] = [
     (Method::POST, "/v1/erasures"),
+    (Method::POST, "/v1/erasures/reapply"),
     (Method::POST, "/v1/jobs/{id}/cancel"),
     (Method::DELETE, "/v1/rejections"),
     (Method::DELETE, "/v1/api-keys/{id}"),
@@ -35,6 +36,7 @@ const OPEN_WHILE_SUSPENDED: [(Method, &str); 10] = [
     (Method::PATCH, "/v1/members/{id}"),
     (Method::POST, "/v1/endpoints/{id}/rotate-secret"),
     (Method::POST, "/v1/endpoints/{id}/rotate-url"),
+    (Method::POST, "/v1/endpoints/{id}/end-overlap"),
 ];
 
 /// All that an account's own provider lets someone do as a user. The rest concerns their other accounts too.
@@ -74,6 +76,11 @@ impl Operator {
     pub(crate) fn system(&self) -> SystemScope {
         authenticate::OPERATORS_SCOPE
     }
+
+    /// The scope of an account that a request names.
+    pub(crate) fn scope_of(&self, id: AccountId) -> Result<AccountScope> {
+        if id == AccountId::OPERATORS { Err(ApiError::not_found("account")) } else { Ok(self.system().scope_of(id)) }
+    }
 }
 
 impl SignedIn {
@@ -106,7 +113,7 @@ impl<const ROLE: u8> Caller<ROLE> {
             tenant.must_not_be_suspended()?;
         }
         if let Some(rate) = tenant.account.limits.api_rate.filter(|_| !tenant.credential.is_operator()) {
-            let detail = || format!("The plan \"{}\" has an api_rate of {rate}.", tenant.account.plan);
+            let detail = || format!("The plan \"{}\" has an `api_rate` of {rate}.", tenant.account.plan);
             tenant.api.rates.spend(scope, rate).map_err(|wait| ApiError::rate_limited(detail(), wait))?;
         }
         Ok(tenant)

@@ -166,7 +166,10 @@ pub(crate) async fn identify(api: &Api, request: &HttpRequest) -> Result<(Creden
     };
     let invalid = Ok((Credential::Invalid, Tenancy::NotNamed));
     let Some(token) = bearer_token(authorization) else { return invalid };
-    let named = request.headers().get(ACCOUNT_HEADER).map(|id| id.to_str().ok()?.parse::<AccountId>().ok());
+    let named = request
+        .headers()
+        .get(ACCOUNT_HEADER)
+        .map(|id| id.to_str().ok()?.parse().ok().filter(|&id| id != AccountId::OPERATORS));
     let (pool, now) = (api.parts.database.pool(), api.parts.installation.clock.now());
 
     if is_operator_key(api, token) {

@@ -127,6 +127,16 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
+    pub(crate) async fn record_for_operators(&mut self, act: &Act) -> Result<()> {
+        Ok(audit::record(&mut self.tx, None, &self.actor, self.call.address(), act, self.call.now()).await?)
+    }
+
+    /// Records an act in each of many accounts' audit logs.
+    pub(crate) async fn record_in_each(&mut self, acts: &[(AccountScope, Act)]) -> Result<()> {
+        let acts: Vec<_> = acts.iter().map(|(scope, act)| (Some(*scope), act)).collect();
+        Ok(audit::record_all(&mut self.tx, &acts, &self.actor, self.call.address(), self.call.now()).await?)
+    }
+
     pub(crate) async fn ok(self, act: Act, body: &impl Serialize) -> Reply {
         self.reply(act, StatusCode::OK, body).await
     }

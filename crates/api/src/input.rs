@@ -7,11 +7,12 @@ use std::{
 };
 
 use actix_web::{FromRequest, HttpMessage, HttpRequest, dev::Payload, web};
-use domain::Paging;
+use domain::{Name, Paging};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tenant_config::serde_errors::{clip, explain};
 use tokio::time::timeout;
+use utoipa::IntoParams;
 
 use crate::reply::{ApiError, Result};
 
@@ -52,6 +53,16 @@ pub(crate) struct Query<T>(pub(crate) T);
 /// A list's query: its filter and its paging.
 pub(crate) struct Listing<T>(pub(crate) T, pub(crate) Paging);
 
+/// A query that may also have a `reference`, for the audit log.
+pub(crate) struct WithReference<T>(pub(crate) T, pub(crate) Reference);
+
+#[derive(serde::Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct Reference {
+    /// Why it is done, such as a ticket's number. The audit log keeps it.
+    pub(crate) reference: Option<Name>,
+}
+
 /// The query of a list that has no filter.
 pub(crate) struct Paged(pub(crate) Paging);
 
@@ -78,8 +89,10 @@ macro_rules! extractor {
 extractor!(Body, DeserializeOwned, |request| from_json(&RawBody::of(request).0).map(Self));
 extractor!(Query, DeserializeOwned, |request| from_query(request.query_string(), |_| true).map(Self));
 extractor!(Listing, DeserializeOwned, |request| {
-    let (query, is_paging) = (request.query_string(), |name: &str| Paging::PARAMETERS.contains(&name));
-    from_query(query, |name| !is_paging(name)).and_then(|filter| Ok(Self(filter, from_query(query, is_paging)?)))
+    split_query(request, &Paging::PARAMETERS).map(|(filter, paging)| Self(filter, paging))
+});
+extractor!(WithReference, DeserializeOwned, |request| {
+    split_query(request, &["reference"]).map(|(query, reference)| Self(query, reference))
 });
 extractor!(Id, FromStr, |request| {
     let typed = request.match_info().iter().next().map_or("", |(_, typed)| typed);
@@ -134,6 +147,15 @@ fn path_to_nul(value: &Value) -> Option<String> {
         }),
         _ => None,
     }
+}
+
+/// Reads the named parameters as a `Named`, and all others as a `Rest`.
+fn split_query<Rest: DeserializeOwned, Named: DeserializeOwned>(
+    request: &HttpRequest,
+    names: &[&str],
+) -> Result<(Rest, Named)> {
+    let query = request.query_string();
+    Ok((from_query(query, |name| !names.contains(&name))?, from_query(query, |name| names.contains(&name))?))
 }
 
 /// An empty parameter, as a form sends for a field that was left blank, counts as absent.

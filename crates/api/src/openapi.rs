@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use actix_web::{App, HttpRequest, HttpResponse, ResponseError, dev::ResourceDef, http::header};
-use domain::{AlertId, Cursor, Label, Moment, Problem};
+use domain::{AlertId, Cursor, Label, Moment, Month, Problem, ResponseStatus};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 use utoipa_actix_web::AppExt;
@@ -16,7 +16,7 @@ use crate::{authenticate::ACCOUNT_HEADER, change::IDEMPOTENCY_HEADER, reply::Api
         title = "Hookstead",
         description = "A multi-tenant webhook relay. Providers post to `/in/{token}`; this is the API that configures it and shows what happened."
     ),
-    components(schemas(Problem, Cursor, Label, Moment, AlertId))
+    components(schemas(Problem, Cursor, Label, Moment, Month, ResponseStatus, AlertId))
 )]
 struct Shared;
 
@@ -34,8 +34,8 @@ const WITHOUT_ACCOUNT: [&str; 10] = [
     "/v1/signups",
 ];
 
-const IGNORE_IDEMPOTENCY_KEY: [&str; 6] =
-    ["/config/diff", "/pull", "/ack", "/filters/try", "/transforms/try", "/destinations/{id}/test"];
+const IGNORE_IDEMPOTENCY_KEY: [&str; 7] =
+    ["/config/diff", "/sign", "/pull", "/ack", "/filters/try", "/transforms/try", "/destinations/{id}/test"];
 
 static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
     let app = App::new().into_utoipa_app().openapi(Shared::openapi());

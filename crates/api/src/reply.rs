@@ -100,7 +100,7 @@ impl From<ConfigError> for ApiError {
             ConfigError::Conflict { code, detail } => Self::new(409, code, detail),
             ConfigError::LimitReached { limit, plan, most } => {
                 let detail =
-                    format!("The plan \"{plan}\" has a {limit} of {most}. Delete one, or ask for a larger plan.");
+                    format!("The plan \"{plan}\" has a `{limit}` of {most}. Delete one, or ask for a larger plan.");
                 Self::new(403, "plan_limit_reached", detail)
             }
             ConfigError::Storage(error) => error.into(),

@@ -1,7 +1,7 @@
 //! Writes a whole installation to one stream, and restores it into a database that has none.
 //!
 //! A backup is one snapshot, and a restore one transaction. Both hold one row and one frame in memory, and need none
-//! of PostgreSQL's programs. Tables and columns come from the catalogue, and only `archived` knows what any mean. No
+//! of PostgreSQL's programs. Tables and columns come from the catalogue, and only `archived` and the restore's audit entry know what any mean. No
 //! statement is prepared and no setting outlives its transaction, so a pooler may stand in between.
 
 mod archived;

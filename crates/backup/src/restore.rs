@@ -1,6 +1,7 @@
 use std::io::Read;
 
 use database::schema;
+use domain::{AccountId, AuditId, Timestamp};
 use sqlx::{Connection, PgConnection, migrate::Migrate};
 
 use crate::{
@@ -39,7 +40,12 @@ impl<R: Read> Backup<R> {
     }
 
     /// Restores all of it or nothing, at the backup's own schema version. A node's start migrates on from there.
-    pub async fn restore(mut self, db: &mut PgConnection, mut report: impl FnMut(Position)) -> Result<Restored> {
+    pub async fn restore(
+        mut self,
+        db: &mut PgConnection,
+        now: Timestamp,
+        mut report: impl FnMut(Position),
+    ) -> Result<Restored> {
         self.manifest.identity.check_schema()?;
         let mut tx = db.begin().await?;
         execute(&mut tx, SETTINGS).await?;
@@ -58,9 +64,22 @@ impl<R: Read> Backup<R> {
             execute(&mut tx, &rule.resume).await?;
         }
         set_sequences(&mut tx, &self.manifest).await?;
+        note_in_audit_logs(&mut tx, &self.manifest, now).await?;
         execute(&mut tx, &format!("ANALYZE {}", catalogue::names(&ours))).await?;
         tx.commit().await?;
         Ok(restored)
+    }
+
+    /// Reads the whole file as a restore would, and returns its size. It needs no database.
+    pub fn verify(&mut self, mut report: impl FnMut(Position)) -> Result<u64> {
+        self.manifest.identity.check_schema()?;
+        let tables = self.manifest.tables.len();
+        for (table, number) in self.manifest.tables.iter().zip(1..) {
+            while self.file.next_data()?.is_some() {
+                report(Position { table: &table.name, number, tables, bytes: self.file.bytes });
+            }
+        }
+        self.file.expect_end().map(|()| self.file.bytes)
     }
 
     /// A name from the file reaches a statement only if the catalogue has the same one.
@@ -113,4 +132,19 @@ async fn set_sequences(db: &mut PgConnection, manifest: &Manifest) -> sqlx::Resu
         }
     }
     Ok(())
+}
+
+/// Each account is told too, since what it did after the backup is undone. These columns are in every storage format.
+async fn note_in_audit_logs(db: &mut PgConnection, manifest: &Manifest, now: Timestamp) -> sqlx::Result<()> {
+    // An id begins with its time, and ends with random digits.
+    let time_part = &AuditId::at(now).uuid().simple().to_string()[..17];
+    let (after, operators) = (serde_json::json!({"backup_taken_at": manifest.taken_at}), AccountId::OPERATORS.uuid());
+    let insert = format!(
+        "
+        INSERT INTO audit_log (id, account_id, at, actor_kind, action, after)
+        SELECT ('{time_part}' || left(md5(random()::text), 15))::uuid, id, '{now}', 'system', 'installation.restored', '{after}'
+        FROM (SELECT id FROM accounts WHERE id <> '{operators}' UNION ALL SELECT NULL) AS logs
+        "
+    );
+    execute(db, &insert).await
 }

@@ -9,7 +9,7 @@ const LEAST_BYTES: usize = 512;
 /// Storage format 1 compressed no larger body.
 const MOST_INLINE_BYTES: usize = 256 << 10;
 
-/// The last byte says which of these the rest is.
+/// The last byte says which of these the rest is. A stored exchange ends in 2.
 const PLAIN: u8 = 0;
 const LZ4: u8 = 1;
 

@@ -11,7 +11,7 @@ use database::Result;
 use domain::{AccountScope, EventId, Label, Secret, random_bytes};
 use uuid::Uuid;
 
-use crate::{Head, compression, damaged};
+use crate::{Exchange, Head, compression, damaged, exchange};
 
 const FORMAT: u8 = 1;
 
@@ -36,6 +36,8 @@ pub enum Place {
     /// A delivery's id, and the number of its attempt.
     Reply(Uuid, i32),
     Block(Uuid),
+    /// The receipt of an erasure, which is handed out.
+    Receipt,
 }
 
 /// A place can hold one of each.
@@ -63,6 +65,15 @@ impl AccountKey {
 
     pub fn open_body(&self, place: Place, sealed: Vec<u8>) -> Result<Vec<u8>> {
         compression::decompress(self.open(place, Part::Body, sealed)?)
+    }
+
+    pub fn seal_exchange(&self, place: Place, exchange: &Exchange, reply: Option<&[u8]>) -> Vec<u8> {
+        self.seal(place, Part::Body, exchange::encode(exchange, reply))
+    }
+
+    /// Also opens a reply that was sealed by itself, as a body.
+    pub fn open_exchange(&self, place: Place, sealed: Vec<u8>) -> Result<(Option<Exchange>, Option<Vec<u8>>)> {
+        exchange::decode(self.open(place, Part::Body, sealed)?)
     }
 
     /// What an index holds in place of a provider's id. Seven bytes fill an index entry with no padding, and nobody
@@ -99,6 +110,7 @@ impl AccountKey {
             Place::Rejection(id) => (2, id, 0),
             Place::Reply(delivery, attempt) => (3, delivery, attempt),
             Place::Block(id) => (4, id, 0),
+            Place::Receipt => (5, Uuid::nil(), 0),
         };
         let name = [&[kind, part as u8][..], id.as_bytes(), &number.to_be_bytes()].concat();
         let key = UnboundKey::new(&AES_256_GCM, blake3::keyed_hash(&self.0, &name).as_bytes());

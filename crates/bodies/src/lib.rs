@@ -9,6 +9,7 @@
 mod archive;
 pub mod block;
 pub mod compression;
+mod exchange;
 mod fresh;
 mod head;
 mod keys;
@@ -17,6 +18,7 @@ pub mod search;
 mod shared;
 
 pub use archive::{Archive, ArchiveUrl};
+pub use exchange::Exchange;
 pub use fresh::FreshPayloads;
 pub use head::Head;
 pub use keys::{AccountKey, Place};

@@ -17,10 +17,10 @@ const HEAD_START: TimeDelta = TimeDelta::seconds(30);
 /// Too many to repeat between runs, and few enough for JavaScript to read exactly.
 const NEW_NUMBERS: Range<u64> = 1 << 40..1 << 48;
 
-fn sample() -> Value {
+fn sample(event_type: Option<String>) -> Value {
     json!({
         "id": "evt_sample",
-        "type": "payment.succeeded",
+        "type": event_type.as_deref().unwrap_or("payment.succeeded"),
         "created": 1_700_000_000,
         "data": { "object": { "id": "sub_sample", "payment": "pay_sample", "email": "ada@example.com" } },
     })
@@ -58,7 +58,7 @@ impl Events {
             (None, Some(_)) => None,
             (None, None) => {
                 unique.push(SAMPLE_PAYMENT.to_owned());
-                Some(sample().to_string().into_bytes())
+                Some(sample(options.variation.variation().event_type).to_string().into_bytes())
             }
         };
         let now = Clock::default().now();

@@ -12,12 +12,14 @@ mod options;
 mod report;
 mod sender;
 mod signer;
+mod variation;
 
 use std::io::{self, Write};
 
 use anyhow::ensure;
 pub use options::Options;
 pub use report::{Check, Finding, Report, Verdict};
+pub use variation::VariationFlags;
 
 /// Prints the report, and fails if any check did.
 pub async fn run(options: Options) -> anyhow::Result<()> {

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use domain::{DestinationUrl, Secret, Span};
 use providers::Provider;
 
+use crate::variation::VariationFlags;
+
 #[derive(clap::Args)]
 pub struct Options {
     /// The handler's URL. The events have real effects, so use a test instance that nothing else is sending to
@@ -31,6 +33,9 @@ pub struct Options {
     /// Base the events on this file in place of a sample
     #[arg(long, value_name = "FILE")]
     pub(crate) body: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) variation: VariationFlags,
 
     /// Where the body has its resource's id [default: /data/object/id, /data/id or /id]
     #[arg(long, value_name = "POINTER")]

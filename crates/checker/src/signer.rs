@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use domain::{Clock, EventId, Secret, Timestamp};
-use providers::{Identity, Key, Provider, Request, Sample, Verdict, Verification, Verifier};
+use providers::{Identity, Key, Provider, Request, Sample, Variation, Verdict, Verification, Verifier};
 
 use crate::Options;
 
@@ -16,11 +16,6 @@ pub(crate) struct Message {
 }
 
 impl Message {
-    fn set_header(&mut self, name: &str, value: String) {
-        self.request.headers.retain(|(present, _)| present != name);
-        self.request.headers.push((name.to_owned(), value));
-    }
-
     fn view<T>(&self, read: impl FnOnce(&Request) -> T) -> T {
         let Sample { url, headers, body } = &self.request;
         let headers: Vec<_> = headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes())).collect();
@@ -33,6 +28,9 @@ pub(crate) struct Signer {
     verifier: Verifier,
     key: Key,
     is_relay: bool,
+    variation: Variation,
+    /// The relay has the type in a header of its own, whatever the body says.
+    relayed_type: Option<String>,
 }
 
 impl Signer {
@@ -41,7 +39,9 @@ impl Signer {
         let verification = verification.context("could not read --verification")?.unwrap_or_default();
         let verifier = Verifier::new(options.provider.map_or_else(|| RELAY_SCHEME.parse(), Ok)?, &verification)?;
         let key = verifier.key(secret)?;
-        Ok(Self { url: options.url.to_string(), verifier, key, is_relay: options.provider.is_none() })
+        let (is_relay, mut variation) = (options.provider.is_none(), options.variation.variation());
+        let relayed_type = variation.event_type.take_if(|_| is_relay);
+        Ok(Self { url: options.url.to_string(), verifier, key, is_relay, variation, relayed_type })
     }
 
     pub(crate) fn provider(&self) -> Provider {
@@ -50,14 +50,14 @@ impl Signer {
 
     /// A new event with this body, or with the provider's sample.
     pub(crate) fn sign(&self, body: Option<Vec<u8>>, at: Timestamp) -> anyhow::Result<Message> {
-        let request = self.verifier.sample(&self.url, Some(&self.key), body, at)?;
+        let request = self.variation.sample(&self.verifier, &self.url, Some(&self.key), body, at)?;
         let mut message = Message { id: EventId::at(Clock::default().now()).to_string(), request };
         if self.is_relay {
             let body: serde_json::Value = serde_json::from_slice(&message.request.body).unwrap_or_default();
-            if let Some(event_type) = body["type"].as_str() {
-                message.set_header("hookstead-event-type", event_type.to_owned());
+            if let Some(event_type) = self.relayed_type.as_deref().or(body["type"].as_str()) {
+                message.request.set_header("hookstead-event-type", event_type.to_owned());
             }
-            message.set_header("idempotency-key", message.id.clone());
+            message.request.set_header("idempotency-key", message.id.clone());
         }
         Ok(self.sign_again(message, at))
     }
@@ -70,7 +70,7 @@ impl Signer {
                 .unwrap_or_default()
         });
         for (name, value) in signed.headers {
-            message.set_header(&name, value);
+            message.request.set_header(&name, value);
         }
         message.request.url = signed.url.unwrap_or(message.request.url);
         message

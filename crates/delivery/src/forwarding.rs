@@ -20,7 +20,10 @@ impl Forwarder {
     /// The secret is made from the API key, so that it is the same at each start and is stored nowhere.
     pub fn for_api_key(api_key: &Secret) -> Result<Self, Invalid> {
         let bytes = blake3::derive_key("Hookstead 2026-12 forwarded events", api_key.expose().as_bytes());
-        let secret = format!("whsec_{}", BASE64_STANDARD.encode(bytes)).parse()?;
+        Self::new(format!("whsec_{}", BASE64_STANDARD.encode(bytes)).parse()?)
+    }
+
+    pub fn new(secret: Secret) -> Result<Self, Invalid> {
         Ok(Self { key: SigningKey::new(&secret)?, secret })
     }
 

@@ -7,6 +7,7 @@
 //! No transaction stays open during a request to a receiver. Nothing here knows how events arrive, or how a message
 //! travels.
 
+mod evidence;
 mod forwarding;
 mod lane;
 mod message;
@@ -20,12 +21,13 @@ mod test_event;
 
 use std::time::Duration;
 
+pub use evidence::request_headers;
 pub use forwarding::Forwarder;
 pub use lane::LaneState;
-pub use message::unsigned_message;
+pub use message::{sign_as_provider, unsigned_message};
 pub use node::Parts;
-pub use pull::{Leased, PullResult, Pulled, Puller, Receipt};
-pub use repairs::{Cancellation, CancellationRunner, Replay, ReplayRunner};
+pub use pull::{AppReply, Leased, PullResult, Pulled, Puller, Receipt};
+pub use repairs::{Cancellation, CancellationRunner, Replay, ReplayRunner, Retry, RetryRunner};
 pub use reshaping::reshape;
 pub use scheduler::run;
 pub use test_event::TestEvent;

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bodies::Payload;
+use bodies::{Exchange, Payload};
 use domain::{AccountScope, DestinationId, EndpointId, EventId, Label, Span, Timestamp};
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use providers::{
@@ -32,7 +32,14 @@ use tenant_config::{
 use transform::{Changes, Failure, Script, Scripts};
 use transports::{Ids, Message, Sent, Transport, Verdict, redacted};
 
-use crate::reshaping::{append_query, reshape};
+use crate::{
+    evidence,
+    reshaping::{append_query, reshape},
+};
+
+/// The headers that differ between attempts.
+pub(crate) const STAMPED: [&str; 4] =
+    ["webhook-timestamp", "webhook-signature", "hookstead-attempt", "hookstead-trigger"];
 
 /// What differs between the attempts at one payload.
 #[derive(Clone, Copy)]
@@ -69,14 +76,8 @@ impl Envelope {
             error: None,
             error_detail: None,
             response_body: None,
+            exchange: None,
         }
-    }
-
-    pub(crate) async fn send(&self, transport: &dyn Transport, message: Message, timeout: Span) -> (Attempt, Verdict) {
-        let started = Instant::now();
-        let Sent { verdict, status, reply, error, error_detail } = transport.send(message, self.ids, timeout).await;
-        let attempt = self.attempt_taking(started.elapsed());
-        (Attempt { response_status: status, response_body: reply, error, error_detail, ..attempt }, verdict)
     }
 }
 
@@ -155,6 +156,25 @@ impl Composer {
         Ok(Composed::Message(bodies::work_on(bytes, move || composer.signed(&envelope, &payload, changes)).await))
     }
 
+    /// Sends a message that was composed from this payload. The payload is let go before the wait for the answer.
+    pub(crate) async fn send(
+        &self,
+        transport: &dyn Transport,
+        envelope: Envelope,
+        (payload, mut message): (Arc<Payload>, Message),
+        timeout: Span,
+    ) -> (Attempt, Verdict) {
+        transport.trim(&mut message);
+        let request = evidence::of_request(&self.config, envelope.ids.event, &payload, &message);
+        drop(payload);
+        let started = Instant::now();
+        let Sent { verdict, status, reply, headers, error, error_detail } =
+            transport.send(message, envelope.ids, timeout).await;
+        let exchange = Some(Box::new(Exchange { response_headers: headers.into(), ..request }));
+        let attempt = envelope.attempt_taking(started.elapsed());
+        (Attempt { response_status: status, response_body: reply, exchange, error, error_detail, ..attempt }, verdict)
+    }
+
     /// The script's own words go where a receiver's would, since viewers do not see that and erasures search it.
     fn failed(&self, attempt: Attempt, failure: &Failure) -> Attempt {
         let secrets = self.config.transform.iter().flat_map(|transform| transform.env.values());
@@ -183,7 +203,7 @@ impl Composer {
         reshape(&mut message, changes);
         sign(&mut message, envelope, self.config.keys.live_at(envelope.at));
         if let Some(signer) = resigns.then(|| self.signers().get(&payload.endpoint_id).cloned()?).flatten() {
-            sign_as_provider(&mut message, &signer, envelope);
+            sign_as_provider(&mut message, &signer, envelope.id, envelope.at);
         }
         message
     }
@@ -222,21 +242,21 @@ pub fn unsigned_message(id: EventId, payload: &Payload) -> Message {
     message
 }
 
-/// Adds the headers that differ between attempts.
 pub(crate) fn sign<'k>(message: &mut Message, envelope: &Envelope, keys: impl Iterator<Item = &'k SigningKey>) {
-    let timestamp = envelope.at.timestamp();
-    let signature = standard_webhooks::signature(keys, &envelope.id.to_string(), timestamp, &message.body);
-    for (name, value) in [
-        ("webhook-timestamp", timestamp.to_string().as_str()),
-        ("webhook-signature", &signature),
-        ("hookstead-attempt", &envelope.number.to_string()),
-        ("hookstead-trigger", envelope.trigger.as_str()),
-    ] {
+    let signature =
+        standard_webhooks::signature(keys, &envelope.id.to_string(), envelope.at.timestamp(), &message.body);
+    stamp(message, envelope.at, &signature, envelope.number, envelope.trigger);
+}
+
+pub(crate) fn stamp(message: &mut Message, at: Timestamp, signature: &str, number: i32, trigger: Trigger) {
+    let (timestamp, number) = (at.timestamp().to_string(), number.to_string());
+    for (name, value) in STAMPED.into_iter().zip([&timestamp, signature, &number, trigger.as_str()]) {
         message.set(HeaderName::from_static(name), value.as_bytes());
     }
 }
 
-fn sign_as_provider(message: &mut Message, signer: &Signer, envelope: &Envelope) {
+/// Signs a message as the endpoint's provider would at this time.
+pub fn sign_as_provider(message: &mut Message, signer: &Signer, id: EventId, at: Timestamp) {
     let is_the_senders = |(name, _): &(&str, _)| !name.starts_with("webhook-") && !name.starts_with("hookstead-");
     let headers = message.headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
     let headers: Vec<_> = headers.filter(is_the_senders).collect();
@@ -246,13 +266,13 @@ fn sign_as_provider(message: &mut Message, signer: &Signer, envelope: &Envelope)
         headers: &headers,
         body: &message.body,
     };
-    let keys = signer.keys.live_at(envelope.at);
-    let Some(signed) = signer.verifier.sign_with_all(&request, keys, &envelope.id.to_string(), envelope.at) else {
+    let keys = signer.keys.live_at(at);
+    let Some(signed) = signer.verifier.sign_with_all(&request, keys, &id.to_string(), at) else {
         return;
     };
     for (name, value) in signed.headers {
         if let Ok(name) = HeaderName::try_from(name) {
-            message.set_own(name, value.as_bytes());
+            message.set_secret(name, value.as_bytes());
         }
     }
     if let Some(url) = signed.url.and_then(|url| url.parse().ok()) {

@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use bodies::Payload;
 use domain::{DestinationId, EndpointId, EventId, Label, Span};
-use http::HeaderName;
+use http::{HeaderMap, HeaderName};
 use sqlx::PgConnection;
 use store::attempts::{Attempt, AttemptError};
 use tenant_config::{
@@ -12,7 +12,10 @@ use tenant_config::{
 use transform::Scripts;
 use transports::{Transport, Transports};
 
-use crate::message::{Composed, Composer, Envelope};
+use crate::{
+    evidence::request_headers,
+    message::{Composed, Composer, Envelope},
+};
 
 const EVENT_TYPE: &str = "hookstead.test";
 /// Caps the destination's timeout, because a caller of the API is waiting for the result.
@@ -23,7 +26,7 @@ pub struct TestEvent {
     transport: Box<dyn Transport>,
     composer: Arc<Composer>,
     envelope: Envelope,
-    payload: Payload,
+    payload: Arc<Payload>,
     /// Whether it is signed as one of the destination's endpoints would sign it.
     has_endpoint: bool,
 }
@@ -53,12 +56,20 @@ impl TestEvent {
         if let Some(endpoint) = signer {
             composer.load_signer(db, endpoint).await?;
         }
-        Ok(Self { transport, composer, envelope, payload, has_endpoint: signer.is_some() })
+        Ok(Self { transport, composer, envelope, payload: payload.into(), has_endpoint: signer.is_some() })
     }
 
-    pub async fn send(self, scripts: &Scripts) -> Result<Attempt> {
+    /// Returns the attempt, and the headers that it sent.
+    pub async fn send(self, scripts: &Scripts) -> Result<(Attempt, Option<HeaderMap>)> {
+        let (id, payload) = (self.envelope.id, self.payload.clone());
+        let attempt = self.attempt(scripts).await?;
+        let headers = request_headers(id, &payload, &attempt);
+        Ok((attempt, headers))
+    }
+
+    async fn attempt(self, scripts: &Scripts) -> Result<Attempt> {
         let Self { transport, composer, envelope, payload, has_endpoint } = self;
-        let mut message = match composer.compose(scripts, envelope, Arc::new(payload)).await? {
+        let mut message = match composer.compose(scripts, envelope, payload.clone()).await? {
             Composed::Message(message) => message,
             Composed::Failed(attempt) => return Ok(attempt),
             Composed::Skipped => {
@@ -72,6 +83,7 @@ impl TestEvent {
         if !has_endpoint {
             message.headers.remove("hookstead-endpoint-id");
         }
-        Ok(envelope.send(&*transport, message, composer.config.settings.timeout.min(LONGEST_TIMEOUT)).await.0)
+        let timeout = composer.config.settings.timeout.min(LONGEST_TIMEOUT);
+        Ok(composer.send(&*transport, envelope, (payload, message), timeout).await.0)
     }
 }

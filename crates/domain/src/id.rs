@@ -63,6 +63,11 @@ macro_rules! id {
     };
 }
 
+impl AccountId {
+    /// Holds the operators' own alert channels. It is nobody's account, so no list shows it and no request enters it.
+    pub const OPERATORS: Self = Self(Uuid::nil());
+}
+
 impl EndpointId {
     /// Stands where an event came by no endpoint, as one that was published does.
     pub const NONE: Self = Self(Uuid::nil());
@@ -97,6 +102,7 @@ id!(DuplicateId, "dup_", "The id of a repeat of an event.");
 id!(AlertId, "alr_", "The id of an alert.");
 id!(ChannelId, "chn_", "The id of an alert channel.");
 id!(JobId, "job_", "The id of a job.");
+id!(JobGroupId, "grp_", "The id of the jobs that an operator has started together, one in each account.");
 id!(DeliveryId, "dlv_", "The id of a delivery.");
 
 #[cfg(test)]

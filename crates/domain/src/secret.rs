@@ -109,6 +109,15 @@ impl SecretRing {
         self.retiring.truncate(Self::MAX_RETIRING);
     }
 
+    /// When the last of the replaced secrets stops counting, if any still does.
+    pub fn overlap_ends_at(&self, now: Timestamp) -> Option<Timestamp> {
+        self.retiring.iter().map(|old| old.until).max().filter(|&until| now < until)
+    }
+
+    pub fn end_overlap(&mut self) {
+        self.retiring.clear();
+    }
+
     /// Each secret, newest first, with the time at which it stops counting.
     pub fn entries(&self) -> impl Iterator<Item = (&Secret, Option<Timestamp>)> {
         let retiring = self.retiring.iter().map(|old| (&old.secret, Some(old.until)));
@@ -125,6 +134,10 @@ impl SecretRing {
 pub struct KeyRing<K>(Vec<(K, Option<Timestamp>)>);
 
 impl<K> KeyRing<K> {
+    pub fn current(&self) -> Option<&K> {
+        self.0.first().map(|(key, _)| key)
+    }
+
     pub fn live_at(&self, now: Timestamp) -> impl Iterator<Item = &K> + Clone {
         self.0.iter().filter(move |(_, until)| until.is_none_or(|until| now < until)).map(|(key, _)| key)
     }

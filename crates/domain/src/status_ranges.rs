@@ -6,7 +6,7 @@ use utoipa::{
     openapi::{ObjectBuilder, RefOr, Schema, Type, schema::SchemaType},
 };
 
-use crate::{Invalid, text};
+use crate::{Invalid, as_text, text};
 
 const FAILURES: RangeInclusive<u16> = 300..=599;
 const MOST_RANGES: usize = 100;
@@ -52,16 +52,50 @@ impl FromStr for StatusRange {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let typed = typed.to_ascii_lowercase();
-        let (first, last) = typed.split_once(['-', '–']).unwrap_or((&typed, &typed));
-        let bound =
-            |bound, digit| text::trim(bound).replace('x', digit).parse().ok().filter(|it| FAILURES.contains(it));
-        match (bound(first, "0"), bound(last, "9")) {
-            (Some(first), Some(last)) if first <= last => Ok(Self(first..=last)),
-            _ => Err(Invalid::new("must be a status from 300 to 599, or a range such as \"420-428\" or \"4xx\"")),
+        parse_range(typed, FAILURES).map(Self)
+    }
+}
+
+fn parse_range(typed: &str, allowed: RangeInclusive<u16>) -> Result<RangeInclusive<u16>, Invalid> {
+    let typed = typed.to_ascii_lowercase();
+    let (first, last) = typed.split_once(['-', '–']).unwrap_or((&typed, &typed));
+    let bound = |bound, digit| text::trim(bound).replace('x', digit).parse().ok().filter(|it| allowed.contains(it));
+    match (bound(first, "0"), bound(last, "9")) {
+        (Some(first), Some(last)) if first <= last => Ok(first..=last),
+        _ => Err(Invalid(format!(
+            "must be a status from {} to {}, or a range such as \"420-428\" or \"4xx\"",
+            allowed.start(),
+            allowed.end()
+        ))),
+    }
+}
+
+/// One HTTP status, or a range of them, to look for among receivers' answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ResponseStatus {
+    pub first: u16,
+    pub last: u16,
+}
+
+impl FromStr for ResponseStatus {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        parse_range(typed, 100..=599).map(|range| Self { first: *range.start(), last: *range.end() })
+    }
+}
+
+impl fmt::Display for ResponseStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self { first, last } if first == last => write!(f, "{first}"),
+            Self { first, last } if first % 100 == 0 && last == first + 99 => write!(f, "{}xx", first / 100),
+            Self { first, last } => write!(f, "{first}-{last}"),
         }
     }
 }
+
+as_text!(ResponseStatus, "An HTTP status such as `500`, or a range such as `5xx` or `420-428`.", "5xx");
 
 impl fmt::Display for StatusRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

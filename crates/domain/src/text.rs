@@ -19,6 +19,15 @@ pub fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
 }
 
+/// Whether part of a URL's path has a word that reads like a random token, and so may be a secret.
+pub fn may_hold_a_token(path: &str) -> bool {
+    path.split(['/', '-', '_', '.']).any(|word| {
+        let has = |kind: fn(&u8) -> bool| word.bytes().skip(1).any(|byte| kind(&byte));
+        let is_mixed = has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase));
+        word.len() >= 16 || word.len() >= 6 && is_mixed
+    })
+}
+
 /// Reads a string, or a number as its digits, so that a type's own parser can say what a bare number lacks.
 pub fn scalar<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     struct Scalar;

@@ -2,6 +2,7 @@
 
 mod client;
 mod commands;
+mod local_http;
 mod location;
 pub mod serve;
 mod signals;
@@ -21,12 +22,12 @@ pub enum Command {
     /// Run the relay
     Serve(Box<serve::Options>),
     /// Send a correctly signed sample event to an endpoint, or straight to a handler
-    Send(commands::send::Options),
+    Send(Box<client::send::Options>),
     /// Test a webhook handler: do its effects happen once, whatever is sent to it?
     Check(Box<checker::Options>),
     /// On the server: check the database, the master key, the clock, the disk, the spool and the public URL
     Doctor(commands::doctor::Options),
-    /// On the server: write the whole installation to one file, while the relay runs
+    /// On the server: write the whole installation to one file, while the relay runs. Or verify such a file
     Backup(commands::backup::Options),
     /// On the server: fill a new data directory, or a database that Hookstead has not used, from a backup
     Restore(commands::restore::Options),
@@ -53,7 +54,7 @@ impl Command {
     pub async fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Serve(options) => serve::run(*options).await,
-            Self::Send(options) => commands::send::run(options).await,
+            Self::Send(options) => client::send::run(*options).await,
             Self::Check(options) => checker::run(*options).await,
             Self::Doctor(options) => commands::doctor::run(options).await,
             Self::Backup(options) => commands::backup::run(options).await,

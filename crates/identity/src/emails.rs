@@ -1,7 +1,7 @@
 //! The outbox for mail. An email is a row first, so it commits with its cause, and no request waits for a mail server.
 
 use database::Binding;
-use domain::{AccountId, AccountScope, ChannelId, Email, Span, SystemScope, Timestamp, uuid_at};
+use domain::{AccountId, AccountScope, ChannelId, Email, InvitationId, Span, SystemScope, Timestamp, uuid_at};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use tenant_config::{Installation, Result};
@@ -15,6 +15,8 @@ pub struct OutgoingEmail {
     pub subject: String,
     pub text: String,
     pub channel: Option<ForChannel>,
+    /// The link that it holds, on which the result is recorded.
+    pub link: Option<InvitationId>,
 }
 
 /// The alert channel that an email is for, on which the result is recorded.

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Role,
-    links::{IssuedLink, Issuer, Link, Purpose},
+    links::{IssuedLink, Issuer, Link, MailStatus, Purpose},
 };
 
 /// Counted from the audit log, so that withdrawing invitations does not make room to send more mail.
@@ -17,6 +17,10 @@ pub struct Invitation {
     pub id: InvitationId,
     pub email: Email,
     pub role: Role,
+    /// Null if the link was not mailed.
+    pub mail: Option<MailStatus>,
+    /// Why the latest try at mailing it failed.
+    pub mail_error: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
 }
@@ -48,7 +52,7 @@ pub async fn create(
     );
     let standing = standing.fetch_one(&mut *db).await?;
     if standing.is_member {
-        return Err(ConfigError::conflict("already_a_member", "They are a member. Change their role at /v1/members."));
+        return Err(ConfigError::conflict("already_a_member", "They are a member already. Change their role instead."));
     }
     if standing.today >= MOST_IN_A_DAY {
         return Err(ConfigError::conflict("too_many", format!("An account may invite {MOST_IN_A_DAY} people a day.")));
@@ -62,7 +66,7 @@ pub async fn create(
     };
     let (Issuer::Operator(created_by) | Issuer::Admin(created_by)) = issuer;
     let (id, issued) = link.issue(db, tenant.installation, created_by).await?;
-    Ok((Invitation { id, email: new.email, role: new.role, created_at: now, expires_at: issued.expires_at }, issued))
+    Ok((get(db, tenant.scope, id, now).await?, issued))
 }
 
 pub async fn list(
@@ -88,7 +92,7 @@ async fn select(
     sqlx::query_as!(
         Invitation,
         r#"
-        SELECT id, email AS "email!", role AS "role!: _", created_at, expires_at FROM links
+        SELECT id, email AS "email!", role AS "role!: _", mail AS "mail: _", mail_error, created_at, expires_at FROM links
         WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) AND expires_at > $5 ORDER BY id DESC LIMIT $3
         "#,
         scope.uuid(),

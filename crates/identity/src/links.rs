@@ -3,7 +3,7 @@
 //! Only a reset link sets the password of a user who exists. With any other, the holder gives the password of the
 //! address's user, or chooses one if the address has no user yet.
 
-use domain::{AccountId, AccountScope, Email, InvitationId, Name, Secret, Span, Timestamp, UserId, words};
+use domain::{AccountId, AccountScope, Email, InvitationId, Name, Secret, Span, SystemScope, Timestamp, UserId, words};
 use serde::Serialize;
 use sqlx::PgConnection;
 use tenant_config::{ConfigError, Installation, Result, TokenHash, hash_token};
@@ -25,6 +25,11 @@ words! {
         PasswordReset = "password_reset",
         Signup = "signup",
     }
+}
+
+words! {
+    /// `sent` means that the mail server has taken it.
+    pub stored enum MailStatus { Sending = "sending", Sent = "sent", Failed = "failed" }
 }
 
 impl Purpose {
@@ -92,8 +97,8 @@ impl Link {
         sqlx::query!(
             "
             INSERT INTO links (id, token_hash, purpose, email, account_id, role, account_name, created_by, created_at, expires_at,
-                user_id, proves_email)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+                user_id, proves_email, mail)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
             ",
             id.uuid(),
             &hash_token(token.expose()),
@@ -107,6 +112,7 @@ impl Link {
             expires_at,
             self.user.map(UserId::uuid),
             self.proves_email || installation.sends_mail,
+            (installation.sends_mail && self.email.is_some()).then_some(MailStatus::Sending.as_str()),
         )
         .execute(&mut *db)
         .await?;
@@ -115,11 +121,11 @@ impl Link {
         let Some(to) = self.email.clone().filter(|_| installation.sends_mail) else {
             return Ok((id, IssuedLink { url: Some(url), expires_at }));
         };
-        emails::queue(db, installation, &self.letter(to, &url)).await?;
+        emails::queue(db, installation, &self.letter(id, to, &url)).await?;
         Ok((id, IssuedLink { url: None, expires_at }))
     }
 
-    fn letter(&self, to: Email, url: &str) -> OutgoingEmail {
+    fn letter(&self, id: InvitationId, to: Email, url: &str) -> OutgoingEmail {
         let account = self.account_name.as_ref().map_or("", Name::as_str);
         let (subject, offer) = match self.purpose {
             Purpose::Invitation => ("You are invited to Hookstead", format!("join the account \"{account}\"")),
@@ -133,7 +139,7 @@ impl Link {
         let text = format!(
             "Open this link to {offer}:\n\n{url}\n\nIt works once, within {lifetime}. If you did not expect it, ignore it.\n"
         );
-        OutgoingEmail { to, subject: subject.to_owned(), text, channel: None }
+        OutgoingEmail { to, subject: subject.to_owned(), text, channel: None, link: Some(id) }
     }
 }
 
@@ -190,4 +196,17 @@ pub(crate) async fn take_invitations(
     let invited =
         taken.fetch_all(db).await?.into_iter().map(|it| (AccountScope::new_unchecked(it.account_id.into()), it.role));
     Ok(invited.collect())
+}
+
+/// Records what came of a try at sending a link's email.
+pub async fn note_mail(
+    db: &mut PgConnection,
+    _: SystemScope,
+    id: InvitationId,
+    status: MailStatus,
+    error: Option<&str>,
+) -> sqlx::Result<()> {
+    let update =
+        sqlx::query!("UPDATE links SET mail = $2, mail_error = $3 WHERE id = $1", id.uuid(), status.as_str(), error);
+    update.execute(db).await.map(drop)
 }

@@ -7,12 +7,16 @@ use tenant_config::{ConfigError, Installation, Result};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::links::{Link, Purpose};
+use crate::links::{Link, MailStatus, Purpose};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct OperatorInvitation {
     pub id: InvitationId,
     pub email: Email,
+    /// Null if the link was not mailed.
+    pub mail: Option<MailStatus>,
+    /// Why the latest try at mailing it failed.
+    pub mail_error: Option<String>,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
 }
@@ -45,7 +49,7 @@ async fn select(
     sqlx::query_as!(
         OperatorInvitation,
         r#"
-        SELECT id, email AS "email!", created_at, expires_at FROM links
+        SELECT id, email AS "email!", mail AS "mail: _", mail_error, created_at, expires_at FROM links
         WHERE purpose = 'operator' AND id < $1 AND ($3::uuid IS NULL OR id = $3) AND expires_at > $4 ORDER BY id DESC LIMIT $2
         "#,
         paging.below(),

@@ -10,6 +10,8 @@ use domain::{AccountScope, ChannelId, Email, Span, Timestamp, UserId};
 use sqlx::PgConnection;
 use tenant_config::{TokenHash, hash_token};
 
+use crate::User;
+
 const WINDOW: Span = Span::minutes(15);
 
 /// Where a request came from.
@@ -145,10 +147,40 @@ impl Throttle {
 
     /// Gives the target its budget back, from every source, and leaves the sources' own counts.
     pub(crate) async fn forgive(&self, db: &mut PgConnection) -> sqlx::Result<()> {
-        let last_pair = [self.target, [u8::MAX; 32]].concat();
-        let delete = sqlx::query!("DELETE FROM throttles WHERE key_hash BETWEEN $1 AND $2", &self.target, last_pair);
+        let delete =
+            sqlx::query!("DELETE FROM throttles WHERE key_hash BETWEEN $1 AND $2", &self.target, self.last_pair());
         delete.execute(db).await.map(drop)
     }
+
+    fn last_pair(&self) -> Vec<u8> {
+        [self.target, [u8::MAX; 32]].concat()
+    }
+}
+
+/// Until when the user's sign-ins are refused, from everywhere or from some address.
+pub async fn locked_until(db: &mut PgConnection, user: &User, now: Timestamp) -> sqlx::Result<Option<Timestamp>> {
+    let throttle = Throttle::failed_sign_ins(Source::Shared(None), &user.email);
+    sqlx::query_scalar!(
+        "
+        SELECT max(expires_at) FROM throttles
+        WHERE key_hash BETWEEN $1 AND $2 AND expires_at > $3 AND count >= CASE WHEN key_hash = $1 THEN $4::integer ELSE $5 END
+        ",
+        &throttle.target,
+        throttle.last_pair(),
+        now,
+        throttle.budgets.sources_of_target,
+        throttle.budgets.of_pair,
+    )
+    .fetch_one(db)
+    .await
+}
+
+/// Forgets the user's failed sign-ins. An address that has failed for many users stays refused.
+pub async fn unlock(db: &mut PgConnection, user: &User) -> sqlx::Result<()> {
+    let known = Throttle::failed_sign_ins_of_known(user.id);
+    sqlx::query!("DELETE FROM throttles WHERE key_hash = $1", &known.source).execute(&mut *db).await?;
+    known.forgive(db).await?;
+    Throttle::failed_sign_ins(Source::Shared(None), &user.email).forgive(db).await
 }
 
 /// Adds one to a count, and returns its total in the current window.

@@ -61,22 +61,33 @@ pub async fn confirm(
 ) -> Result<Vec<String>> {
     let sealed =
         sqlx::query_scalar!("SELECT sealed FROM users WHERE id = $1 AND totp_step IS NULL FOR UPDATE", user.uuid());
-    let not_begun =
-        || ConfigError::conflict("totp_not_begun", "There is nothing to confirm. Begin with POST /v1/me/totp.");
+    let not_begun = || ConfigError::conflict("totp_not_begun", "There is nothing to confirm. Begin the set-up again.");
     let sealed = sealed.fetch_optional(&mut *db).await?.flatten().ok_or_else(not_begun)?;
     let step = step_of(installation.sealer.open(binding(user), &sealed)?, code, installation)
         .ok_or_else(|| ConfigError::invalid("code", "is not the app's present code; check the device's clock"))?;
+    sqlx::query!("UPDATE users SET totp_step = $2 WHERE id = $1", user.uuid(), step).execute(&mut *db).await?;
+    renew_recovery_codes(db, user).await
+}
+
+/// Makes new recovery codes, and voids those that were left.
+pub async fn renew_recovery_codes(db: &mut PgConnection, user: UserId) -> Result<Vec<String>> {
     let codes = [(); RECOVERY_CODES].map(|()| Secret::random_token("").expose()[..16].to_ascii_lowercase());
     let hashes = codes.each_ref().map(|code| hash_token(code));
-    sqlx::query!(
-        "UPDATE users SET totp_step = $2, recovery_hashes = $3 WHERE id = $1",
+    let update = sqlx::query!(
+        "UPDATE users SET recovery_hashes = $2 WHERE id = $1 AND totp_step IS NOT NULL",
         user.uuid(),
-        step,
         &hashes as _
-    )
-    .execute(db)
-    .await?;
+    );
+    if update.execute(db).await?.rows_affected() == 0 {
+        return Err(ConfigError::conflict("totp_is_off", "Two-step sign-in is off, so it needs no recovery codes."));
+    }
     Ok(codes.iter().map(|code| format!("{}-{}", &code[..8], &code[8..])).collect())
+}
+
+pub async fn recovery_codes_left(db: &mut PgConnection, user: UserId) -> sqlx::Result<i32> {
+    sqlx::query_scalar!(r#"SELECT cardinality(recovery_hashes) AS "count!" FROM users WHERE id = $1"#, user.uuid())
+        .fetch_one(db)
+        .await
 }
 
 /// Uses up a code from the app or a recovery code, and returns whether it was valid.

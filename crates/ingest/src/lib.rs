@@ -8,6 +8,7 @@ mod body;
 mod challenges;
 mod deadline;
 mod handler;
+mod overlaps;
 mod pipeline;
 mod reply;
 mod spooling;

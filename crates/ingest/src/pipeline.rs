@@ -12,11 +12,15 @@ use fairness::{FairShare, RateLimiter};
 use spool::Spool;
 use store::rejections::Filing;
 use telemetry::traces;
-use tenant_config::{Installation, TokenHash, endpoints::routes::Route};
+use tenant_config::{
+    Installation, TokenHash,
+    endpoints::{overlap::Rotated, routes::Route},
+};
 
 use crate::{
     body::{self, BodyReader},
     challenges::{Challenge, Challenges},
+    overlaps::OldCredentials,
     reply::{Denial, IngestStatus, Success},
 };
 
@@ -43,6 +47,7 @@ pub struct Ingest {
     pub(crate) writers: Arc<Writers>,
     rejections: Rejections,
     pub(crate) challenges: Challenges,
+    old_credentials: OldCredentials,
 }
 
 impl Ingest {
@@ -64,6 +69,7 @@ impl Ingest {
             writers,
             rejections: Rejections::start(database, &installation),
             challenges: Challenges::default(),
+            old_credentials: OldCredentials::new(database.clone()),
             installation,
             proxies,
             spool,
@@ -79,7 +85,8 @@ impl Ingest {
         arrived: &Arrived<'_>,
     ) -> Result<Success, Denial> {
         let Arrived { token, event_id, ref incoming, ref reservation } = *arrived;
-        let mut pending = Pending { writer, incoming, reservation, event_id, has_spent_rate: false, item_memory: None };
+        let mut pending =
+            Pending { writer, token, incoming, reservation, event_id, has_spent_rate: false, item_memory: None };
         loop {
             match self.conclude(&route, &mut pending).await? {
                 Conclusion::Written(answer) => return answer,
@@ -138,6 +145,12 @@ impl Ingest {
         if route.verifier.challenge().is_some() {
             self.challenges.answered(route.endpoint_id);
         }
+        if verified.needed_old_secret {
+            self.old_credentials.note_use(route, Rotated::Secret, pending.incoming.at);
+        }
+        if route.is_old_url(&pending.token) {
+            self.old_credentials.note_use(route, Rotated::Url, pending.incoming.at);
+        }
         if let Some(rate) = route.account.limits.ingest_rate.filter(|_| verified.is_wanted() && !pending.has_spent_rate)
         {
             if let Err(wait) = self.rates.spend(route.scope, rate) {
@@ -187,6 +200,7 @@ impl Ingest {
 /// What stays the same when a request is verified again.
 struct Pending<'a> {
     writer: &'a Writer,
+    token: TokenHash,
     incoming: &'a Incoming<'a>,
     reservation: &'a Reservation,
     event_id: EventId,

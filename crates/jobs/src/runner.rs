@@ -14,6 +14,7 @@ use crate::{CountsByReason, JobStatus, Progress, Runner, Step, Task, end};
 
 const IDLE_POLL: Duration = Duration::from_millis(500);
 const RETRY_PAUSE: Span = Span::seconds(5);
+const SAMPLE_SIZE: usize = 10;
 const STEP_LIMIT: Duration = Duration::from_secs(60);
 
 /// Runs the jobs of one kind for ever, one step of each in rotation.
@@ -51,7 +52,8 @@ async fn run_once<R: Runner>(
     let mut tx = db.begin().await?;
     let next = sqlx::query!(
         r#"
-        SELECT account_id, id, task AS "task!", cursor, created_at, left_out AS "left_out: Json<CountsByReason>" FROM jobs
+        SELECT account_id, id, task AS "task!", cursor, created_at, next_step_at, left_out AS "left_out: Json<CountsByReason>"
+        FROM jobs
         WHERE status = 'running' AND kind = $1 AND next_step_at <= $2 ORDER BY next_step_at LIMIT 1 FOR UPDATE SKIP LOCKED
         "#,
         R::Task::KIND.as_str(),
@@ -61,7 +63,11 @@ async fn run_once<R: Runner>(
     let (scope, id) = (system.scope_of(job.account_id), job.id.into());
     *claimed = Some((scope, id));
     let progress = match serde_json::from_slice(&job.task) {
-        Ok(task) => runner.step(&mut tx, Step { scope, task, created_at: job.created_at, cursor: job.cursor }).await,
+        Ok(task) => {
+            let step =
+                Step { scope, id, task, created_at: job.created_at, due_at: job.next_step_at, cursor: job.cursor };
+            runner.step(&mut tx, step).await
+        }
         Err(error) => Err(Error::Other(error.into())),
     };
     match progress {
@@ -93,7 +99,8 @@ async fn advance(
         "
         UPDATE jobs SET cursor = coalesce($3, cursor), matched = matched + $4, processed = processed + $5,
             undecodable = undecodable + $6, next_step_at = $7, rejections = rejections + $8,
-            duplicates = duplicates + $9, replies = replies + $10, left_out = $11
+            duplicates = duplicates + $9, replies = replies + $10, left_out = $11, examined = examined + $12,
+            sample = (sample || $13::uuid[])[:$14]
         WHERE account_id = $1 AND id = $2
         ",
         scope.uuid(),
@@ -107,6 +114,9 @@ async fn advance(
         progress.duplicates as i64,
         progress.replies as i64,
         Json(&progress.left_out) as _,
+        progress.examined as i64,
+        &progress.sample.iter().take(SAMPLE_SIZE).map(|id| id.uuid()).collect::<Vec<_>>(),
+        SAMPLE_SIZE as i32,
     )
     .execute(&mut *db)
     .await?;

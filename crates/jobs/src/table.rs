@@ -1,78 +1,9 @@
 //! The `jobs` table, as the API and other jobs see it.
 
-use domain::{AccountScope, JobId, Page, Paging, Timestamp, words};
-use serde::Serialize;
-use sqlx::{PgConnection, types::Json};
-use utoipa::ToSchema;
+use domain::{AccountId, AccountScope, JobGroupId, JobId, Page, Paging, Timestamp};
+use sqlx::PgConnection;
 
-use crate::{CountsByReason, JobKind, Task};
-
-/// More jobs at once would only slow each other, and those of other accounts.
-pub const MOST_RUNNING_PER_ACCOUNT: i64 = 20;
-
-words! {
-    pub stored enum JobStatus { Running = "running", Done = "done", Cancelled = "cancelled", Failed = "failed" }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub struct Job {
-    pub id: JobId,
-    pub kind: JobKind,
-    pub status: JobStatus,
-    /// An erasure is waiting for the account's legal hold to be lifted.
-    pub held: bool,
-    pub dry_run: bool,
-    /// The id of a key or a user. Null for the operator's key.
-    pub started_by: Option<String>,
-    /// How many events have been selected so far. A replay counts only those that it has somewhere to send, a
-    /// retry of rejections counts rejections, and a recovery counts what the provider has listed.
-    pub matched: i64,
-    /// How many of them were acted on. A dry run acts on none.
-    pub processed: i64,
-    /// How many selected events a replay does not send, by reason: `no_destination`, `endpoint_not_selected`,
-    /// `type_not_selected`, `filtered_out`, `destination_deleted`, `event_erased` or `event_unreadable`.
-    #[schema(value_type = BTreeMap<String, usize>)]
-    pub left_out: Json<CountsByReason>,
-    /// How many rejections an erasure has selected too.
-    pub rejections: i64,
-    /// How many kept duplicates an erasure has deleted. A dry run counts those that match by themselves.
-    pub duplicates: i64,
-    /// How many receivers' replies hold the text of an erasure, where their events do not.
-    pub replies: i64,
-    /// How many requests and replies could not be searched whole, because they are damaged or in an unknown encoding.
-    pub undecodable: i64,
-    pub created_at: Timestamp,
-    pub finished_at: Option<Timestamp>,
-}
-
-/// Starts a job, or returns `None` if the account has too many running.
-pub async fn start<T: Task>(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    task: &T,
-    started_by: Option<&str>,
-    now: Timestamp,
-) -> sqlx::Result<Option<Job>> {
-    let id = JobId::at(now);
-    sqlx::query!(
-        "
-        INSERT INTO jobs (account_id, id, kind, dry_run, started_by, task, created_at, next_step_at)
-        SELECT $1, $2, $3, $4, $5, $6, $7, $7
-        WHERE (SELECT count(*) FROM jobs WHERE account_id = $1 AND status = 'running') < $8
-        ",
-        scope.uuid(),
-        id.uuid(),
-        T::KIND.as_str(),
-        task.is_dry_run(),
-        started_by,
-        serde_json::to_vec(task).map_err(|error| sqlx::Error::Encode(error.into()))?,
-        now,
-        MOST_RUNNING_PER_ACCOUNT,
-    )
-    .execute(&mut *db)
-    .await?;
-    find(db, scope, id).await
-}
+use crate::{Job, JobStatus, Task, job::Row};
 
 /// Whether an erasure is running. An erasure does not look at events newer than its start, so until it ends no
 /// rejection or kept duplicate may be made into an event.
@@ -90,32 +21,47 @@ pub async fn is_erasing(db: &mut PgConnection, scope: AccountScope) -> sqlx::Res
 }
 
 pub async fn list(db: &mut PgConnection, scope: AccountScope, paging: Paging) -> sqlx::Result<Page<Job>> {
-    Ok(paging.page(select(db, scope, None, paging).await?, |job| job.id.uuid()))
+    let rows = select(db, Wanted::OfAccount(scope.account_id(), None), paging).await?;
+    Ok(paging.page(rows, |row| row.id.uuid()).map(Job::from))
 }
 
 pub async fn find(db: &mut PgConnection, scope: AccountScope, id: JobId) -> sqlx::Result<Option<Job>> {
-    Ok(select(db, scope, Some(id), Paging::default()).await?.pop())
+    Ok(select(db, Wanted::OfAccount(scope.account_id(), Some(id)), Paging::default()).await?.pop().map(Job::from))
 }
 
-async fn select(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    id: Option<JobId>,
-    paging: Paging,
-) -> sqlx::Result<Vec<Job>> {
+pub(crate) enum Wanted {
+    OfAccount(AccountId, Option<JobId>),
+    /// Without those that are done and have found nothing.
+    OfGroup(JobGroupId),
+}
+
+/// An erasure that was cut short has no receipt, since applying it would erase more than the job did.
+pub(crate) async fn select(db: &mut PgConnection, wanted: Wanted, paging: Paging) -> sqlx::Result<Vec<Row>> {
+    let (account, id, group) = match wanted {
+        Wanted::OfAccount(account, id) => (Some(account), id, None),
+        Wanted::OfGroup(group) => (None, None, Some(group)),
+    };
     sqlx::query_as!(
-        Job,
+        Row,
         r#"
-        SELECT id, kind AS "kind: _", status AS "status: _", dry_run, started_by, matched, processed, rejections,
-            duplicates, replies, undecodable, left_out AS "left_out: _", created_at, finished_at,
-            (status = 'running' AND kind = 'erasure' AND NOT dry_run AND (SELECT legal_hold FROM accounts WHERE id = $1))
+        SELECT account_id, id, kind AS "kind: _", status AS "status: _", dry_run, started_by, started_by_name, selection,
+            reference, group_id, CASE WHEN id = $4 AND status IN ('running', 'done') THEN receipt END AS receipt,
+            cursor, examined, sample, matched, processed, rejections, duplicates, replies, undecodable,
+            left_out AS "left_out: _", created_at, finished_at,
+            (status = 'running' AND kind = 'erasure' AND NOT dry_run AND (SELECT legal_hold FROM accounts WHERE id = account_id))
                 IS TRUE AS "held!"
-        FROM jobs WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) ORDER BY id DESC LIMIT $3
+        FROM jobs WHERE id < $2 AND ($4::uuid IS NULL OR id = $4) AND CASE
+            WHEN $5::uuid IS NULL THEN account_id = $1
+            ELSE group_id = $5
+                AND (status <> 'done' OR left_out <> '{}' OR matched + rejections + duplicates + replies + undecodable > 0)
+        END
+        ORDER BY id DESC LIMIT $3
         "#,
-        scope.uuid(),
+        account.map(AccountId::uuid),
         paging.below(),
         paging.rows(),
         id.map(JobId::uuid),
+        group.map(JobGroupId::uuid),
     )
     .fetch_all(db)
     .await

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use domain::{AccountScope, Timestamp, words};
+use domain::{AccountScope, EventId, JobId, Timestamp, words};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::nodes::Feature;
 
 words! {
-    pub stored enum JobKind { RejectionRetry = "rejection_retry", Replay = "replay", Cancellation = "cancellation", Erasure = "erasure", Recovery = "recovery" }
+    pub stored enum JobKind { RejectionRetry = "rejection_retry", Replay = "replay", Cancellation = "cancellation", Erasure = "erasure", Recovery = "recovery", Retry = "retry" }
 }
 
 pub type CountsByReason = BTreeMap<String, usize>;
@@ -32,8 +32,11 @@ pub trait Task: Serialize + DeserializeOwned + Send + Sync {
 /// What a runner needs in order to do the next part of a job.
 pub struct Step<T> {
     pub scope: AccountScope,
+    pub id: JobId,
     pub task: T,
     pub created_at: Timestamp,
+    /// The time from which this step was allowed to run.
+    pub due_at: Timestamp,
     /// Nil at the first step.
     pub cursor: Uuid,
 }
@@ -42,7 +45,10 @@ pub struct Step<T> {
 pub struct Progress {
     /// `None` when the job is done.
     pub cursor: Option<Uuid>,
+    pub examined: usize,
     pub matched: usize,
+    /// The events that matched, of which the job keeps its first few.
+    pub sample: Vec<EventId>,
     pub processed: usize,
     pub left_out: CountsByReason,
     pub rejections: usize,

@@ -18,6 +18,13 @@ impl std::fmt::Debug for Sample {
     }
 }
 
+impl Sample {
+    pub fn set_header(&mut self, name: &str, value: String) {
+        self.headers.retain(|(present, _)| present != name);
+        self.headers.push((name.to_owned(), value));
+    }
+}
+
 impl Verifier {
     /// A correctly signed request with a fresh event id. A given `body` keeps its bytes, and so any id in it, unless
     /// the scheme puts its signature or its timestamp there.
@@ -28,21 +35,34 @@ impl Verifier {
         body: Option<Vec<u8>>,
         now: Timestamp,
     ) -> Result<Sample, Invalid> {
+        self.edited_sample(url, key, body, now, |_| Ok(()))
+    }
+
+    /// As [`Self::sample`], with a chance to change the request before it is signed.
+    pub(crate) fn edited_sample(
+        &self,
+        url: &str,
+        key: Option<&Key>,
+        body: Option<Vec<u8>>,
+        now: Timestamp,
+        edit: impl FnOnce(&mut Sample) -> Result<(), Invalid>,
+    ) -> Result<Sample, Invalid> {
         let template = &self.provider().0.sample;
         let id = Uuid::new_v4();
         let body = body.unwrap_or_else(|| fill(template.body, id, now).into_bytes());
         let missing_key = || Invalid(format!("a sample for `{}` needs a secret to be signed with", self.provider()));
         let key = self.provider().verifies_requests().then(|| key.ok_or_else(missing_key)).transpose()?;
         key.map_or(Ok(()), |key| self.must_sign_samples(key))?;
-        let body = if let Some(key) = key { self.scheme().sign_inside(body, key, now)? } else { body };
 
         let mut headers: Vec<_> =
             template.headers.iter().map(|&(name, value)| (name.to_owned(), fill(value, id, now))).collect();
         if headers.iter().all(|(name, _)| name != "content-type") {
             headers.insert(0, ("content-type".to_owned(), content_type(&body).to_owned()));
         }
-        let sample = Sample { url: url.to_owned(), headers, body };
+        let mut sample = Sample { url: url.to_owned(), headers, body };
+        edit(&mut sample)?;
         let Some(key) = key else { return Ok(sample) };
+        sample.body = self.scheme().sign_inside(sample.body, key, now)?;
         self.sign_sample(sample, key, &format!("msg_{}", id.simple()), now)
     }
 

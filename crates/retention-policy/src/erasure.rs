@@ -1,3 +1,4 @@
+use bodies::search::Fingerprint;
 use domain::{AccountScope, Span};
 use jobs::{JobKind, Progress, Runner, Step, Task, nodes::Feature};
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,9 @@ const REWRITING: Uuid = Uuid::max();
 #[derive(Serialize, Deserialize)]
 pub struct Erasure {
     pub select: Selection,
+    /// Stand for the texts of an earlier erasure that is applied again.
+    #[serde(default)]
+    pub fingerprints: Vec<Fingerprint>,
     #[serde(default)]
     pub partial_words: bool,
     pub dry_run: bool,
@@ -88,8 +92,13 @@ impl ErasureRunner {
                 ..Progress::default()
             });
         }
+        let Erasure { select, fingerprints, partial_words, dry_run } = &step.task;
+        let (select, texts) = (select.without_text(), select.search(fingerprints));
         let search =
-            Search { bodies: &self.0.bodies, select: &step.task.select, partial_words: step.task.partial_words };
+            Search { bodies: &self.0.bodies, select: &select, texts: texts.as_ref(), partial_words: *partial_words };
+        if let Some(texts) = texts.as_ref().filter(|_| step.cursor.is_nil() && !dry_run) {
+            erasure::searches::erase(db, scope, texts).await?;
+        }
         let mut rejected =
             erasure::rejections::next(db, scope, &self.0.sealer, search, (walk.after, walk.before)).await?;
         let mut kept = erasure::duplicates::next(db, scope, search, (walk.after, walk.before)).await?;
@@ -104,14 +113,13 @@ impl ErasureRunner {
         let (found_rejections, found_duplicates) = (rejected.found(), kept.found());
         let mut progress = Progress {
             cursor,
-            matched: events.found.len(),
             rejections: found_rejections.len(),
             duplicates: found_duplicates.len(),
             replies: replies.found.len(),
             undecodable: events.undecodable + replies.undecodable + rejected.undecodable() + kept.undecodable(),
-            ..Progress::default()
+            ..events.progress()
         };
-        if step.task.dry_run || progress.matched + progress.rejections + progress.duplicates + progress.replies == 0 {
+        if *dry_run || progress.matched + progress.rejections + progress.duplicates + progress.replies == 0 {
             return Ok(progress);
         }
         // Raising the configuration version makes lanes drop the rows that they have read ahead.

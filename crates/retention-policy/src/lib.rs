@@ -5,18 +5,18 @@
 
 mod erasure;
 mod expiry;
-mod export;
 mod policy;
 mod preview;
 mod progress;
 mod purge;
+mod receipt;
 mod sweep;
 mod sweeper;
 
 pub use erasure::{Erasure, ErasureRunner};
-pub use export::{Exported, next_to_export};
 pub use policy::{Cutoffs, Policy};
 pub use preview::{Loss, preview};
 pub use progress::sweeper_progress;
 pub use purge::ACCOUNT_TABLES;
+pub use receipt::Receipt;
 pub use sweeper::Sweeper;

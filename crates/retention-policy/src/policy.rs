@@ -50,6 +50,18 @@ impl<'a> Policy<'a> {
         })
     }
 
+    /// The longer windows that still hold after a shortening, and the latest such shortening.
+    pub fn pending_shortening(&self, now: Timestamp) -> Option<FormerWindows> {
+        let (event_retention, dedup_retention) = self.windows_at(now);
+        let is_longer = |it: &&FormerWindows| it.event_retention > self.events || it.dedup_retention > self.keys;
+        let replaced_at = self.former.iter().filter(is_longer).map(|it| it.replaced_at).max()?;
+        (now < replaced_at + self.graces.retention).then_some(FormerWindows {
+            event_retention,
+            dedup_retention,
+            replaced_at,
+        })
+    }
+
     /// `None` under a legal hold.
     pub fn cutoffs(&self, now: Timestamp) -> Option<Cutoffs> {
         let (events, keys) = self.windows_at(now);

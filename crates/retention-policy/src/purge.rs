@@ -2,13 +2,13 @@
 
 use domain::{AccountScope, SystemScope, Timestamp};
 use sqlx::{AssertSqlSafe, PgConnection};
-use tenant_config::{accounts, audit};
+use tenant_config::{audit, billing};
 
 const ROWS_PER_BATCH: u64 = 5000;
 const BLOCKS_PER_BATCH: i64 = 100;
 
 /// Every table with an `account_id`, each before those that it refers to. Lanes go first, which fences their holders.
-pub const ACCOUNT_TABLES: [&str; 37] = [
+pub const ACCOUNT_TABLES: [&str; 39] = [
     "lanes",
     "wakes",
     "jobs",
@@ -16,6 +16,7 @@ pub const ACCOUNT_TABLES: [&str; 37] = [
     "queue",
     "deliveries",
     "attempts",
+    "job_deliveries",
     "order_marks",
     "events",
     "fresh_bodies",
@@ -31,6 +32,7 @@ pub const ACCOUNT_TABLES: [&str; 37] = [
     "delivery_budgets",
     "usage_deltas",
     "usage",
+    "plan_changes",
     "traffic",
     "storage_totals",
     "anchors",
@@ -76,11 +78,7 @@ pub(crate) async fn step(db: &mut PgConnection, system: SystemScope, scope: Acco
             // These outlive the account, until the archive has been reached.
             "discarded_blocks" => continue,
             "usage_deltas" => store::usage::roll_up_account(db, scope).await?,
-            "usage" => {
-                let name = accounts::get(db, scope).await?.name;
-                store::usage::keep_account_name(db, scope, &name).await?;
-                continue;
-            }
+            "usage" | "plan_changes" => continue,
             "sso_providers" => {
                 sqlx::query!("DELETE FROM sso_identities WHERE realm = $1", scope.uuid()).execute(&mut *db).await?;
             }
@@ -98,6 +96,7 @@ pub(crate) async fn step(db: &mut PgConnection, system: SystemScope, scope: Acco
             return Ok(false);
         }
     }
+    billing::keep_for_last_bill(db, scope).await?;
     Ok(sqlx::query!("DELETE FROM accounts WHERE id = $1", scope.uuid()).execute(db).await.map(|_| true)?)
 }
 

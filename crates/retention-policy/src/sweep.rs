@@ -157,7 +157,7 @@ impl Sweep {
             // Adding zero opens the warning, in case no pass ran between the end of the window and the end of the
             // grace.
             alerts::raise_or_add(db, AlertKind::EventsExpiring, &occurrence(0), now).await?;
-            queue::end_for_events(db, scope, &expired, None, Reason::RetentionEnded, now).await?;
+            queue::end_for_events(db, scope, &expired, Reason::RetentionEnded, now).await?;
             alerts::raise_or_add(
                 db,
                 AlertKind::EventsExpired,

@@ -1,6 +1,6 @@
 //! An account has one open alert for each kind and subject, so an outage is one alert however many events it touches.
 
-use domain::{AccountScope, AlertId, Page, Paging, SystemScope, Timestamp, uuid_at, words};
+use domain::{AccountId, AccountScope, AlertId, Page, Paging, SystemScope, Timestamp, uuid_at, words};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
@@ -32,6 +32,7 @@ words! {
 #[derive(Debug, Clone)]
 pub struct AlertRow {
     pub account_id: Uuid,
+    pub account_name: String,
     pub id: AlertId,
     pub kind: AlertKind,
     pub subject: Uuid,
@@ -185,12 +186,8 @@ pub async fn list(
     let alerts = sqlx::query_as!(
         AlertRow,
         r#"
-        SELECT account_id, id, kind AS "kind: _", subject, count, raised_at, updated_at, resolved_at, coalesce(
-            (SELECT settings ->> 'name' FROM destinations WHERE account_id = $1 AND id = subject),
-            (SELECT settings ->> 'name' FROM endpoints WHERE account_id = $1 AND id = subject),
-            (SELECT settings ->> 'name' FROM alert_channels WHERE account_id = $1 AND id = subject),
-            (SELECT name FROM accounts WHERE id = $1 AND id = subject)
-        ) AS name
+        SELECT account_id, id, kind AS "kind: _", subject, count, raised_at, updated_at, resolved_at,
+            name_of($1, subject) AS name, coalesce(name_of($1, $1), '') AS "account_name!"
         FROM alerts WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) AND ($5::text IS NULL OR kind = $5)
             AND ($6::boolean IS NULL OR (resolved_at IS NULL) = $6)
         ORDER BY id DESC LIMIT $3
@@ -203,4 +200,43 @@ pub async fn list(
         wanted.is_open,
     );
     Ok(paging.page(alerts.fetch_all(db).await?, |alert| alert.id.uuid()))
+}
+
+/// The alerts of one account or of all that are not deleted, for operators, and how many there are on all pages.
+pub async fn list_everywhere(
+    db: &mut PgConnection,
+    _: SystemScope,
+    account: Option<AccountId>,
+    Wanted { kind, is_open, .. }: Wanted,
+    paging: Paging,
+) -> sqlx::Result<(Page<AlertRow>, i64)> {
+    let (account, kind) = (account.map(AccountId::uuid), kind.map(AlertKind::as_str));
+    let total = sqlx::query_scalar!(
+        r#"
+        SELECT count(*) AS "count!" FROM alerts JOIN accounts ON accounts.id = account_id
+        WHERE deleted_at IS NULL AND ($1::uuid IS NULL OR account_id = $1) AND ($2::text IS NULL OR kind = $2)
+            AND ($3::boolean IS NULL OR (resolved_at IS NULL) = $3)
+        "#,
+        account,
+        kind,
+        is_open,
+    );
+    let alerts = sqlx::query_as!(
+        AlertRow,
+        r#"
+        SELECT account_id, accounts.name AS account_name, alerts.id, kind AS "kind: _", subject, count, raised_at, updated_at,
+            resolved_at, name_of(account_id, subject) AS name
+        FROM alerts JOIN accounts ON accounts.id = account_id
+        WHERE deleted_at IS NULL AND ($1::uuid IS NULL OR account_id = $1) AND ($2::text IS NULL OR kind = $2)
+            AND ($3::boolean IS NULL OR (resolved_at IS NULL) = $3) AND alerts.id < $4
+        ORDER BY alerts.id DESC LIMIT $5
+        "#,
+        account,
+        kind,
+        is_open,
+        paging.below(),
+        paging.rows(),
+    );
+    let page = paging.page(alerts.fetch_all(&mut *db).await?, |alert| alert.id.uuid());
+    Ok((page, total.fetch_one(db).await?))
 }

@@ -1,9 +1,9 @@
-use bodies::{AccountKey, Bodies, Place};
+use bodies::{AccountKey, Bodies, Exchange, Place};
 use domain::{AccountScope, DeliveryId, Page, Paging, Timestamp, words};
 use sqlx::PgConnection;
 use uuid::Uuid;
 
-use crate::queue::Trigger;
+use crate::{column, queue::Trigger};
 
 words! {
     /// Why an attempt got no answer, or one that cannot be used.
@@ -67,6 +67,8 @@ pub struct Attempt {
     /// The cause, where `error` alone does not name it. Viewers read it, so it holds no secret.
     pub error_detail: Option<String>,
     pub response_body: Option<Vec<u8>>,
+    /// `None` if nothing was sent, or if it was pulled.
+    pub exchange: Option<Box<Exchange>>,
 }
 
 impl Attempt {
@@ -74,18 +76,36 @@ impl Attempt {
     pub fn explanation(&self) -> Option<String> {
         self.error_detail.clone().or_else(|| Some(self.error?.explanation().to_owned()))
     }
+
+    /// What is stored of its request and its answer, if it has either.
+    pub(crate) fn sealed(&self, key: &AccountKey, delivery: DeliveryId) -> Option<Vec<u8>> {
+        let (place, reply) = (Place::Reply(delivery.uuid(), self.number), self.response_body.as_deref());
+        match &self.exchange {
+            Some(exchange) => Some(key.seal_exchange(place, exchange, reply)),
+            None => reply.map(|reply| seal_reply(key, place, reply)),
+        }
+    }
 }
 
 /// Most replies are empty, and those are stored as they are.
-pub(crate) fn seal_reply(key: &AccountKey, delivery: Uuid, number: i32, reply: &[u8]) -> Vec<u8> {
-    if reply.is_empty() { Vec::new() } else { key.seal_body(Place::Reply(delivery, number), reply) }
+pub(crate) fn seal_reply(key: &AccountKey, place: Place, reply: &[u8]) -> Vec<u8> {
+    if reply.is_empty() { Vec::new() } else { key.seal_body(place, reply) }
 }
 
-pub(crate) fn open_reply(key: &AccountKey, delivery: Uuid, number: i32, sealed: Vec<u8>) -> database::Result<Vec<u8>> {
-    if sealed.is_empty() { Ok(sealed) } else { key.open_body(Place::Reply(delivery, number), sealed) }
+/// The exchange and the reply, from a row that has a plain reply, a sealed one or neither.
+pub(crate) fn open(
+    key: &AccountKey,
+    place: Place,
+    plain: Option<Vec<u8>>,
+    sealed: Option<Vec<u8>>,
+) -> database::Result<(Option<Exchange>, Option<Vec<u8>>)> {
+    match sealed {
+        Some(sealed) if !sealed.is_empty() => key.open_exchange(place, sealed),
+        empty => Ok((None, plain.or(empty))),
+    }
 }
 
-/// A reply that is damaged is left out.
+/// Newest first.
 pub async fn list(
     db: &mut PgConnection,
     bodies: &Bodies,
@@ -93,30 +113,61 @@ pub async fn list(
     delivery: DeliveryId,
     paging: Paging,
 ) -> database::Result<Page<Attempt>> {
+    let below = i32::try_from(paging.below().as_u128()).unwrap_or(i32::MAX);
+    let attempts = select(db, bodies, scope, &[delivery], below, paging.rows()).await?;
+    // An attempt has no id, so its number stands in the cursor.
+    let page = paging.page(attempts, |(_, attempt)| Uuid::from_u128(attempt.number.unsigned_abs().into()));
+    Ok(page.map(|(_, attempt)| attempt))
+}
+
+/// All attempts of these deliveries, in no order.
+pub async fn of_deliveries(
+    db: &mut PgConnection,
+    bodies: &Bodies,
+    scope: AccountScope,
+    deliveries: &[DeliveryId],
+) -> database::Result<Vec<(DeliveryId, Attempt)>> {
+    select(db, bodies, scope, deliveries, i32::MAX, i64::MAX).await
+}
+
+/// What is sealed of an attempt is left out if it is damaged.
+async fn select(
+    db: &mut PgConnection,
+    bodies: &Bodies,
+    scope: AccountScope,
+    deliveries: &[DeliveryId],
+    below: i32,
+    most: i64,
+) -> database::Result<Vec<(DeliveryId, Attempt)>> {
     let rows = sqlx::query!(
         r#"
-        SELECT number AS "number!", trigger AS "trigger!: Trigger", started_at AS "started_at!", duration_ms AS "duration_ms!",
-            response_status, error AS "error: AttemptError", error_detail, response_body, sealed_reply
-        FROM all_attempts WHERE account_id = $1 AND delivery_id = $2 AND number < $3 ORDER BY number DESC LIMIT $4
+        SELECT delivery AS "delivery!", number AS "number!", trigger AS "trigger!: Trigger", started_at AS "started_at!",
+            duration_ms AS "duration_ms!", response_status, error AS "error: AttemptError", error_detail, response_body, sealed_reply
+        FROM unnest($2::uuid[]) AS delivery,
+            LATERAL (SELECT * FROM all_attempts WHERE account_id = $1 AND delivery_id = delivery OFFSET 0) AS attempt
+        WHERE number < $3 ORDER BY number DESC LIMIT $4
         "#,
         scope.uuid(),
-        delivery.uuid(),
-        i32::try_from(paging.below().as_u128()).unwrap_or(i32::MAX),
-        paging.rows(),
+        &column(deliveries, |id| id.uuid()),
+        below,
+        most,
     );
     let key = bodies.key(scope)?;
-    // An attempt has no id, so its number stands in the cursor.
-    let page = paging.page(rows.fetch_all(db).await?, |row| Uuid::from_u128(row.number.unsigned_abs().into()));
-    Ok(page.map(|row| Attempt {
-        number: row.number,
-        trigger: row.trigger,
-        started_at: row.started_at,
-        duration_ms: row.duration_ms,
-        response_status: row.response_status,
-        error: row.error,
-        error_detail: row.error_detail,
-        response_body: row
-            .response_body
-            .or_else(|| open_reply(&key, delivery.uuid(), row.number, row.sealed_reply?).ok()),
-    }))
+    let attempts = rows.fetch_all(db).await?.into_iter().map(|row| {
+        let place = Place::Reply(row.delivery, row.number);
+        let (exchange, response_body) = open(&key, place, row.response_body, row.sealed_reply).unwrap_or_default();
+        let attempt = Attempt {
+            number: row.number,
+            trigger: row.trigger,
+            started_at: row.started_at,
+            duration_ms: row.duration_ms,
+            response_status: row.response_status,
+            error: row.error,
+            error_detail: row.error_detail,
+            response_body,
+            exchange: exchange.map(Box::new),
+        };
+        (row.delivery.into(), attempt)
+    });
+    Ok(attempts.collect())
 }

@@ -48,26 +48,32 @@ pub async fn measure(
     .await
 }
 
-/// For each destination in the order asked for, when its last delivery failed, unless one has been delivered since.
-/// Only the newest 100 that have ended are read.
+/// For each lane in the order asked for, when its last delivery failed, unless one has been delivered since. Only the
+/// newest 100 that have ended are read, and none in an account where nothing has failed.
 pub async fn last_failures(
     db: &mut PgConnection,
-    scope: AccountScope,
-    destinations: &[DestinationId],
+    lanes: &[(AccountScope, DestinationId)],
 ) -> sqlx::Result<Vec<Option<Timestamp>>> {
     sqlx::query_scalar!(
         "
-        SELECT (
-            SELECT CASE WHEN status <> 'delivered' THEN finished_at END FROM (
-                SELECT status, finished_at FROM deliveries WHERE account_id = $1 AND destination_id = lane.id
-                ORDER BY id DESC LIMIT 100
-            ) AS recent
-            WHERE status IN ('delivered', 'failed', 'expired') ORDER BY finished_at DESC, status = 'delivered' DESC LIMIT 1
+        WITH failures AS MATERIALIZED (
+            SELECT position, CASE WHEN (
+                SELECT true FROM deliveries WHERE account_id = anchors.account_id AND status IN ('failed', 'expired')
+                ORDER BY status, id LIMIT 1
+            ) THEN (
+                SELECT CASE WHEN status <> 'delivered' THEN finished_at END FROM (
+                    SELECT status, finished_at FROM deliveries WHERE account_id = anchors.account_id AND destination_id = lane.id
+                    ORDER BY id DESC LIMIT 100
+                ) AS recent
+                WHERE status IN ('delivered', 'failed', 'expired') ORDER BY finished_at DESC, status = 'delivered' DESC LIMIT 1
+            ) END AS failed_at
+            FROM anchors, unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS lane (account, id, position)
+            WHERE account_id = account AND account_id = ANY ($1)
         )
-        FROM unnest($2::uuid[]) WITH ORDINALITY AS lane (id, position) ORDER BY position
+        SELECT failed_at FROM generate_series(1, cardinality($1)) AS position LEFT JOIN failures USING (position) ORDER BY position
         ",
-        scope.uuid(),
-        &column(destinations, |id| id.uuid()),
+        &column(lanes, |(scope, _)| scope.uuid()),
+        &column(lanes, |(_, id)| id.uuid()),
     )
     .fetch_all(db)
     .await

@@ -37,6 +37,7 @@ pub const LAYOUT: Layout = Layout {
         "order_marks",
         "deliveries",
         "attempts",
+        "job_deliveries",
         "rejections",
         "wakes",
         "usage_deltas",

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
-use bodies::{Bodies, Head, Place};
-use domain::{AccountScope, EndpointId, EventId, Headers, Timestamp, words};
+use bodies::{Bodies, Head, Payload, Place};
+use domain::{AccountScope, EndpointId, EventId, Headers, Label, Timestamp, words};
 use sqlx::PgConnection;
 
 use crate::{blocks, column};
@@ -23,10 +23,26 @@ pub struct Event {
     pub erased_at: Option<Timestamp>,
     pub method: Vec<u8>,
     pub path: Option<Vec<u8>>,
+    pub query: Vec<u8>,
     pub source: Source,
     pub headers: Headers,
     pub body_bytes: i32,
     pub duplicates: i64,
+}
+
+impl Event {
+    pub fn as_payload_without_body(&self) -> Payload {
+        Payload {
+            provider: self.provider.clone(),
+            event_type: self.event_type.clone().map(Label::from),
+            provider_event_id: self.provider_event_id.clone().map(Label::from),
+            method: self.method.clone(),
+            path: self.path.clone().unwrap_or_default(),
+            query: self.query.clone(),
+            headers: self.headers.clone(),
+            ..Payload::bare(self.endpoint_id, Default::default())
+        }
+    }
 }
 
 /// Those of these events that the account has, in no order.
@@ -61,7 +77,7 @@ pub async fn find_all(
 ) -> database::Result<Vec<Event>> {
     let rows = sqlx::query!(
         r#"
-        SELECT id, endpoint_id, provider, event_type, provider_event_id, received_at, erased_at, method, path, headers,
+        SELECT id, endpoint_id, provider, event_type, provider_event_id, received_at, erased_at, method, path, query, headers,
             coalesce(source, 'webhook') AS "source!: Source",
             coalesce(unpacked_bytes, length(body)) AS "body_bytes!",
             (SELECT count(*) FROM duplicates WHERE account_id = $1 AND event_id = events.id) AS "duplicates!",
@@ -88,8 +104,8 @@ pub async fn find_all(
             None => Head {
                 provider_event_id: row.provider_event_id.map(Into::into),
                 path: row.path.unwrap_or_default().into(),
+                query: row.query.into(),
                 headers: row.headers.into(),
-                ..Head::default()
             },
         };
         Event {
@@ -102,6 +118,7 @@ pub async fn find_all(
             erased_at: row.erased_at,
             method: row.method,
             path: Some(Vec::from(head.path)).filter(|path| !path.is_empty()),
+            query: head.query.into(),
             source: row.source,
             headers: Vec::from(head.headers).into(),
             body_bytes: row.body_bytes,
@@ -124,4 +141,15 @@ pub async fn lock_for_queueing(
         &column(ids, |id| id.uuid()),
     );
     Ok(held.fetch_all(db).await?.into_iter().map(EventId::from).collect())
+}
+
+/// How many events the account has stored, counting no further than `most`.
+pub async fn count(db: &mut PgConnection, scope: AccountScope, most: i64) -> sqlx::Result<i64> {
+    sqlx::query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM (SELECT FROM events WHERE account_id = $1 LIMIT $2) AS stored"#,
+        scope.uuid(),
+        most,
+    )
+    .fetch_one(db)
+    .await
 }

@@ -23,6 +23,7 @@ pub mod erasure;
 pub mod event_statuses;
 pub mod events;
 pub mod fresh_bodies;
+pub mod job_deliveries;
 pub mod lanes;
 pub mod leases;
 pub mod locks;

@@ -44,8 +44,9 @@ pub async fn activity(db: &mut PgConnection, _: SystemScope) -> sqlx::Result<Vec
             SELECT *, 0 AS open_alerts FROM flows
             UNION ALL SELECT account_id, 0, 0, count(*) FROM alerts WHERE resolved_at IS NULL GROUP BY 1
         ) AS parts JOIN accounts ON id = account_id
-        WHERE deleted_at IS NULL GROUP BY id ORDER BY 3 DESC, id
-        "#
+        WHERE deleted_at IS NULL AND id <> $1 GROUP BY id ORDER BY 3 DESC, id
+        "#,
+        AccountId::OPERATORS.uuid(),
     )
     .fetch_all(db)
     .await

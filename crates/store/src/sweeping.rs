@@ -135,6 +135,9 @@ pub async fn delete_events(
         WITH unmarked AS (
             DELETE FROM order_marks
             WHERE account_id = $1 AND event_id BETWEEN $2 AND $3 AND (event_id IN (SELECT unnest($4::uuid[]))) IS TRUE
+        ), unlisted AS (
+            DELETE FROM job_deliveries
+            WHERE account_id = $1 AND event_id BETWEEN $2 AND $3 AND (event_id IN (SELECT unnest($4))) IS TRUE
         )
         DELETE FROM deliveries
         WHERE account_id = $1 AND event_id BETWEEN $2 AND $3 AND (event_id IN (SELECT unnest($4))) IS TRUE

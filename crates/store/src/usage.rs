@@ -1,32 +1,46 @@
 //! Usage by account and day. Traffic appends deltas, and a roll-up moves them into the days' totals.
 
 use chrono::NaiveDate;
-use domain::{AccountId, AccountScope, Name, SystemScope};
-use serde::Serialize;
+use domain::{AccountId, AccountScope, Month, Span, SystemScope};
+use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::ToSchema;
 
 use crate::traffic;
 
-#[derive(Debug, Default, Clone, Copy, Serialize, ToSchema, derive_more::Add, derive_more::Sum)]
+#[derive(
+    Debug,
+    Default,
+    Clone,
+    Copy,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    derive_more::Add,
+    derive_more::Sub,
+    derive_more::Sum,
+)]
 pub struct Usage {
     pub events: i64,
     pub duplicates: i64,
     pub rejections: i64,
     /// Counted when they are made.
     pub deliveries: i64,
+    /// Those of `deliveries` that were made when their events arrived.
+    pub first_deliveries: i64,
+    /// Those of `deliveries` that were made by replays.
+    pub replays: i64,
     pub attempts: i64,
     /// Of the events' bodies.
     pub bytes: i64,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug)]
 pub struct DayOfUsage {
     pub account_id: AccountId,
-    pub account_name: String,
     /// In UTC.
     pub day: NaiveDate,
-    #[serde(flatten)]
     pub usage: Usage,
 }
 
@@ -35,6 +49,12 @@ pub struct DayOfUsage {
 pub struct Days {
     pub first: NaiveDate,
     pub last: NaiveDate,
+}
+
+impl Days {
+    pub fn of(month: Month) -> Self {
+        Self { first: month.start().date_naive(), last: (month.end() - Span::days(1)).date_naive() }
+    }
 }
 
 pub async fn by_day(db: &mut PgConnection, scope: AccountScope, days: Days) -> sqlx::Result<Vec<DayOfUsage>> {
@@ -61,26 +81,20 @@ async fn select(
 ) -> sqlx::Result<Vec<DayOfUsage>> {
     let rows = sqlx::query!(
         r#"
-        WITH days AS MATERIALIZED (
-            SELECT account_id, day, sum(events) AS events, sum(duplicates) AS duplicates, sum(rejections) AS rejections,
-                sum(deliveries) AS deliveries, sum(attempts) AS attempts, sum(bytes) AS bytes,
-                max(purged_account_name) AS purged_account_name
-            FROM (
-                SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes, purged_account_name FROM usage
-                WHERE on_shard(account_id, $1)
-                UNION ALL
-                SELECT account_id, day, events, duplicates, rejections, deliveries, attempts, bytes, NULL::text FROM usage_deltas
-                WHERE on_shard(account_id, $1)
-            ) AS parts
-            -- A delta that only changes storage makes no day of usage.
-            WHERE day BETWEEN $2 AND $3 AND events + duplicates + rejections + deliveries + attempts > 0
-            GROUP BY account_id, day ORDER BY day DESC, account_id LIMIT $4
-        )
-        SELECT account_id AS "account_id!", day AS "day!",
-            coalesce((SELECT name FROM accounts WHERE id = account_id), purged_account_name, '') AS "account_name!",
-            events::bigint AS "events!", duplicates::bigint AS "duplicates!", rejections::bigint AS "rejections!",
-            deliveries::bigint AS "deliveries!", attempts::bigint AS "attempts!", bytes::bigint AS "bytes!"
-        FROM days ORDER BY day DESC, account_id
+        SELECT account_id AS "account_id!", day AS "day!", sum(events)::bigint AS "events!",
+            sum(duplicates)::bigint AS "duplicates!", sum(rejections)::bigint AS "rejections!",
+            sum(deliveries)::bigint AS "deliveries!", sum(replays)::bigint AS "replays!", sum(attempts)::bigint AS "attempts!",
+            sum(bytes)::bigint AS "bytes!"
+        FROM (
+            SELECT account_id, day, events, duplicates, rejections, deliveries, replays, attempts, bytes FROM usage
+            WHERE on_shard(account_id, $1)
+            UNION ALL
+            SELECT account_id, day, events, duplicates, rejections, deliveries, replays, attempts, bytes FROM usage_deltas
+            WHERE on_shard(account_id, $1)
+        ) AS parts
+        -- A delta that only changes storage makes no day of usage.
+        WHERE day BETWEEN $2 AND $3 AND events + duplicates + rejections + deliveries + attempts > 0
+        GROUP BY account_id, day ORDER BY day DESC, account_id LIMIT $4
         "#,
         account.map(AccountId::uuid),
         days.first,
@@ -89,13 +103,14 @@ async fn select(
     );
     let days = rows.fetch_all(db).await?.into_iter().map(|row| DayOfUsage {
         account_id: row.account_id.into(),
-        account_name: row.account_name,
         day: row.day,
         usage: Usage {
             events: row.events,
             duplicates: row.duplicates,
             rejections: row.rejections,
             deliveries: row.deliveries,
+            first_deliveries: row.deliveries - row.replays,
+            replays: row.replays,
             attempts: row.attempts,
             bytes: row.bytes,
         },
@@ -108,29 +123,20 @@ pub async fn roll_up_account(db: &mut PgConnection, scope: AccountScope) -> sqlx
     sqlx::query!(
         "
         WITH moved AS (DELETE FROM usage_deltas WHERE account_id = $1 RETURNING *)
-        INSERT INTO usage (account_id, day, events, duplicates, rejections, deliveries, attempts, bytes)
-        SELECT account_id, day, sum(events), sum(duplicates), sum(rejections), sum(deliveries), sum(attempts), sum(bytes)
+        INSERT INTO usage (account_id, day, events, duplicates, rejections, deliveries, attempts, bytes, replays)
+        SELECT account_id, day, sum(events), sum(duplicates), sum(rejections), sum(deliveries), sum(attempts), sum(bytes),
+            sum(replays)
         FROM moved GROUP BY account_id, day ORDER BY account_id, day
         ON CONFLICT (account_id, day) DO UPDATE SET
             events = usage.events + excluded.events, duplicates = usage.duplicates + excluded.duplicates,
             rejections = usage.rejections + excluded.rejections, deliveries = usage.deliveries + excluded.deliveries,
-            attempts = usage.attempts + excluded.attempts, bytes = usage.bytes + excluded.bytes
+            attempts = usage.attempts + excluded.attempts, bytes = usage.bytes + excluded.bytes, replays = usage.replays + excluded.replays
         ",
         scope.uuid(),
     )
     .execute(db)
     .await
     .map(drop)
-}
-
-/// Writes the name into the totals of an account that is about to be purged.
-pub async fn keep_account_name(db: &mut PgConnection, scope: AccountScope, name: &Name) -> sqlx::Result<()> {
-    let update = sqlx::query!(
-        "UPDATE usage SET purged_account_name = $2 WHERE account_id = $1 AND purged_account_name IS DISTINCT FROM $2",
-        scope.uuid(),
-        name.as_str(),
-    );
-    update.execute(db).await.map(drop)
 }
 
 /// Moves about `limit` deltas into the totals of usage and storage, and into the charts, and says how many.
@@ -142,13 +148,14 @@ pub async fn roll_up(db: &mut PgConnection, system: SystemScope, limit: i64) -> 
         ), moved AS (
             DELETE FROM usage_deltas WHERE (account_id, id) <= ((SELECT account_id FROM last), (SELECT id FROM last)) RETURNING *
         ), added AS (
-            INSERT INTO usage (account_id, day, events, duplicates, rejections, deliveries, attempts, bytes)
-            SELECT account_id, day, sum(events), sum(duplicates), sum(rejections), sum(deliveries), sum(attempts), sum(bytes)
+            INSERT INTO usage (account_id, day, events, duplicates, rejections, deliveries, attempts, bytes, replays)
+            SELECT account_id, day, sum(events), sum(duplicates), sum(rejections), sum(deliveries), sum(attempts), sum(bytes),
+                sum(replays)
             FROM moved GROUP BY account_id, day ORDER BY account_id, day
             ON CONFLICT (account_id, day) DO UPDATE SET
                 events = usage.events + excluded.events, duplicates = usage.duplicates + excluded.duplicates,
                 rejections = usage.rejections + excluded.rejections, deliveries = usage.deliveries + excluded.deliveries,
-                attempts = usage.attempts + excluded.attempts, bytes = usage.bytes + excluded.bytes
+                attempts = usage.attempts + excluded.attempts, bytes = usage.bytes + excluded.bytes, replays = usage.replays + excluded.replays
         ), charted AS (
             INSERT INTO traffic AS so_far (account_id, grain, at, events, duplicates, rejections, deliveries)
             SELECT account_id, grain, date_trunc(grain, at, 'UTC'), sum(events), sum(duplicates), sum(rejections), sum(deliveries)

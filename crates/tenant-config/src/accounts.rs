@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use domain::{AccountId, AccountScope, Label, Name, Page, Paging, PlanName, SystemScope, Timestamp};
+use jobs::nodes::Feature;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::PgConnection;
@@ -8,11 +9,12 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::{
-    Changed, ConfigError, Result,
+    Changed, ConfigError, Result, billing,
     columns::{from_column, to_column},
+    external::{ExternalRecord, Metadata},
     input::{replace, sent},
     limits::{FormerWindows, LimitSettings, Limits},
-    plans,
+    plans, upgrades,
 };
 
 const NOT_FOUND: ConfigError = ConfigError::NotFound("account");
@@ -53,14 +55,28 @@ pub struct AccountChanges {
     /// Replaces all overrides. Null removes them.
     #[serde(default, deserialize_with = "sent")]
     overrides: Option<Option<LimitSettings>>,
+    #[serde(default, deserialize_with = "sent")]
+    external_id: Option<Option<Name>>,
+    /// Replaces all notes. Null removes them.
+    #[serde(default, deserialize_with = "sent")]
+    metadata: Option<Option<Metadata>>,
+}
+
+impl AccountChanges {
+    pub fn applied_to(&self, mut record: ExternalRecord) -> ExternalRecord {
+        replace(&mut record.external_id, self.external_id.clone());
+        replace(&mut record.metadata, self.metadata.clone().map(Option::unwrap_or_default));
+        record
+    }
 }
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct AccountFilter {
-    /// Part of the name in any case, or the whole id.
+    /// Part of the name in any case, or the whole id or external id.
     q: Option<Label>,
+    external_id: Option<Name>,
     plan: Option<PlanName>,
     suspended: Option<bool>,
 }
@@ -131,6 +147,20 @@ pub async fn create(
     Ok((scope, get(db, scope).await?))
 }
 
+/// Makes the row of [`AccountId::OPERATORS`], unless it is there.
+pub async fn create_for_operators(db: &mut PgConnection, _: SystemScope, now: Timestamp) -> Result<()> {
+    upgrades::require(db, Some(Feature::since_0_2("An on-call channel"))).await?;
+    sqlx::query!(
+        "INSERT INTO accounts (id, name, plan, created_at) VALUES ($1, 'Operators', $2, $3) ON CONFLICT DO NOTHING",
+        AccountId::OPERATORS.uuid(),
+        plans::DEFAULT,
+        now,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
 pub async fn get(db: &mut PgConnection, scope: AccountScope) -> Result<Account> {
     get_row(db, scope).await?.into_account()
 }
@@ -154,7 +184,11 @@ pub async fn find_oldest_by_name(
     system: SystemScope,
     name: &Name,
 ) -> Result<Option<AccountScope>> {
-    let id = sqlx::query_scalar!("SELECT id FROM accounts WHERE name = $1 ORDER BY id LIMIT 1", name.as_str());
+    let id = sqlx::query_scalar!(
+        "SELECT id FROM accounts WHERE name = $1 AND id <> $2 ORDER BY id LIMIT 1",
+        name.as_str(),
+        AccountId::OPERATORS.uuid(),
+    );
     Ok(id.fetch_optional(db).await?.map(|id| system.scope_of(id)))
 }
 
@@ -172,8 +206,9 @@ pub async fn list(
         SELECT accounts.id, accounts.name, plan, suspended, overrides, limits AS plan_limits, legal_hold,
             former_limits, accounts.created_at, deleted_at
         FROM accounts JOIN plans ON plans.name = plan
-        WHERE accounts.id < $1 AND ($3::text IS NULL OR strpos(lower(accounts.name), lower($3)) > 0 OR accounts.id = $4)
-            AND ($5::text IS NULL OR plan = $5) AND ($6::boolean IS NULL OR suspended = $6)
+        WHERE accounts.id < $1 AND accounts.id <> $8
+            AND ($3::text IS NULL OR strpos(lower(accounts.name), lower($3)) > 0 OR accounts.id = $4 OR external_id = $3)
+            AND ($5::text IS NULL OR plan = $5) AND ($6::boolean IS NULL OR suspended = $6) AND ($7::text IS NULL OR external_id = $7)
         ORDER BY accounts.id DESC LIMIT $2
         ",
         paging.below(),
@@ -182,6 +217,8 @@ pub async fn list(
         text.as_ref().and_then(|text| text.parse().ok()).map(AccountId::uuid),
         filter.plan.as_ref().map(PlanName::as_str),
         filter.suspended,
+        filter.external_id.as_ref().map(Name::as_str),
+        AccountId::OPERATORS.uuid(),
     );
     paging.page(rows.fetch_all(db).await?, |row| row.id.uuid()).try_map(Row::into_account)
 }
@@ -189,7 +226,7 @@ pub async fn list(
 pub async fn update(
     db: &mut PgConnection,
     scope: AccountScope,
-    changes: AccountChanges,
+    changes: &AccountChanges,
     now: Timestamp,
 ) -> Result<Changed<Account>> {
     // The plan is locked before the account, which is the order in which an edit of the plan takes the two.
@@ -203,11 +240,11 @@ pub async fn update(
         None => from_column(get_row(db, scope).await?.plan_limits)?,
     };
     let mut account = before.clone();
-    replace(&mut account.name, changes.name);
-    replace(&mut account.plan, changes.plan);
+    replace(&mut account.name, changes.name.clone());
+    replace(&mut account.plan, changes.plan.clone());
     replace(&mut account.suspended, changes.suspended);
     replace(&mut account.legal_hold, changes.legal_hold);
-    if let Some(overrides) = changes.overrides {
+    if let Some(overrides) = changes.overrides.clone() {
         account.overrides = overrides.unwrap_or_default();
         let event_retention = account.overrides.over(&plan_settings).event_retention;
         LimitSettings { event_retention, ..account.overrides.clone() }.check("overrides.")?;
@@ -234,6 +271,9 @@ pub async fn update(
     )
     .execute(&mut *db)
     .await?;
+    if account.plan != before.plan {
+        billing::note_move(db, scope, &before.plan, now).await?;
+    }
     if before.suspended && !account.suspended {
         wake_lanes(db, scope).await?;
     }

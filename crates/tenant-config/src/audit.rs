@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Changed, Result, columns::fields};
+use crate::{Changed, Result, columns::fields, names};
 
 words! {
     pub stored enum ActorKind {
@@ -79,6 +79,7 @@ fn without_secrets(mut fields: Map<String, Value>) -> Value {
 pub struct AuditEntry {
     pub id: AuditId,
     pub account_id: Option<AccountId>,
+    pub account_name: Option<String>,
     pub at: Timestamp,
     pub actor: Actor,
     /// The address that the request came from.
@@ -87,6 +88,8 @@ pub struct AuditEntry {
     pub action: String,
     /// The id or name of what was acted on.
     pub target: Option<String>,
+    /// What that was called at the time, if it had a name.
+    pub target_name: Option<String>,
     #[schema(value_type = Option<Object>)]
     pub before: Option<Value>,
     #[schema(value_type = Option<Object>)]
@@ -100,7 +103,13 @@ pub struct AuditFilter {
     /// An action such as `endpoint.created`, or a kind of them such as `endpoint`.
     action: Option<Name>,
     actor_id: Option<Name>,
+    /// Part of the name of the person or the key that acted, in any case.
+    actor: Option<Name>,
     target: Option<Name>,
+    /// Text in the action, in a name or in what changed, in any case.
+    q: Option<Name>,
+    /// `false` leaves out the entries that only say that an operator looked.
+    views: Option<bool>,
     pub account_id: Option<AccountId>,
     since: Option<Moment>,
     until: Option<Moment>,
@@ -114,22 +123,39 @@ pub async fn record(
     act: &Act,
     now: Timestamp,
 ) -> Result<()> {
+    record_all(db, &[(account, act)], actor, address, now).await
+}
+
+/// Each act comes with the account in whose log it goes.
+pub async fn record_all(
+    db: &mut PgConnection,
+    acts: &[(Option<AccountScope>, &Act)],
+    actor: &Actor,
+    address: Option<IpAddr>,
+    now: Timestamp,
+) -> Result<()> {
+    fn column<'a, T>(acts: &[(Option<AccountScope>, &'a Act)], field: impl Fn(&'a Act) -> T) -> Vec<T> {
+        acts.iter().map(|(_, act)| field(act)).collect()
+    }
     sqlx::query!(
         "
-        INSERT INTO audit_log (id, account_id, at, actor_kind, actor_id, actor_name, address, action, target, before, after)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+        INSERT INTO audit_log (id, account_id, action, target, target_name, before, after, at, actor_kind, actor_id, actor_name, address)
+        SELECT id, account, action, target, name_of(account, thing), before, after, $8, $9, $10, $11, $12
+        FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::uuid[], $6::jsonb[], $7::jsonb[])
+            AS act (id, account, action, target, thing, before, after)
         ",
-        AuditId::at(now).uuid(),
-        account.map(AccountScope::uuid),
+        &column(acts, |_| AuditId::at(now).uuid()),
+        acts.iter().map(|(account, _)| account.map(AccountScope::uuid)).collect::<Vec<_>>() as _,
+        column(acts, |act| act.action) as _,
+        column(acts, |act| act.target.as_str()) as _,
+        column(acts, |act| names::uuid_in(&act.target)) as _,
+        column(acts, |act| act.before.as_ref()) as _,
+        column(acts, |act| act.after.as_ref()) as _,
         now,
         actor.kind.as_str(),
         actor.id,
         actor.name,
         address.map(|address| address.to_string()),
-        act.action,
-        act.target,
-        act.before,
-        act.after,
     )
     .execute(db)
     .await?;
@@ -180,11 +206,16 @@ async fn select(
     let rows = sqlx::query!(
         r#"
         SELECT id, account_id, at, actor_kind AS "actor_kind: ActorKind", actor_id, actor_name, address, action, target,
-            before, after
+            before, after, name_of(account_id, account_id) AS account_name,
+            coalesce(target_name, after ->> 'name', before ->> 'name', after ->> 'email', before ->> 'email') AS target_name
         FROM audit_log
         WHERE id < $1 AND ($3::uuid IS NULL OR id >= $3) AND ($4::uuid IS NULL OR account_id = $4)
             AND ($5::text IS NULL OR lower($5) IN (action, split_part(action, '.', 1)))
             AND ($6::text IS NULL OR actor_id = $6) AND ($7::text IS NULL OR target = $7)
+            AND ($8::text IS NULL OR strpos(lower(actor_name), lower($8)) > 0) AND ($10 OR action <> 'account.viewed')
+            AND ($9::text IS NULL OR strpos(
+                lower(concat_ws(' ', action, translate(action, '._', '  '), actor_name, target, target_name, before, after)), lower($9)
+            ) > 0)
         ORDER BY id DESC LIMIT $2
         "#,
         filter.until.map(first_id_at).map_or(paging.below(), |until| until.min(paging.below())),
@@ -194,15 +225,20 @@ async fn select(
         filter.action.as_ref().map(Name::as_str),
         filter.actor_id.as_ref().map(Name::as_str),
         filter.target.as_ref().map(Name::as_str),
+        filter.actor.as_ref().map(Name::as_str),
+        filter.q.as_ref().map(Name::as_str),
+        filter.views.unwrap_or(true),
     );
     Ok(paging.page(rows.fetch_all(db).await?, |row| row.id).map(|row| AuditEntry {
         id: row.id.into(),
         account_id: row.account_id.map(AccountId::from),
+        account_name: row.account_name,
         at: row.at,
         actor: Actor { kind: row.actor_kind, id: row.actor_id, name: row.actor_name },
         address: row.address,
         action: row.action,
         target: row.target,
+        target_name: row.target_name,
         before: row.before,
         after: row.after,
     }))

@@ -6,6 +6,7 @@
 
 pub mod accounts;
 pub mod audit;
+pub mod billing;
 pub mod channel_results;
 pub mod channels;
 mod columns;
@@ -13,10 +14,12 @@ pub mod destinations;
 pub mod document;
 pub mod endpoints;
 mod error;
+pub mod external;
 pub mod idempotency;
 pub mod input;
 pub mod jwt;
 pub mod limits;
+pub mod names;
 pub mod plans;
 pub mod reseal;
 pub mod serde_errors;

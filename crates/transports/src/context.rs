@@ -5,11 +5,16 @@ use outbound::Answer;
 use tenant_config::destinations::CustomHeaders;
 use url::Url;
 
-use crate::{Message, Pushback, Sent, Verdict, redacted};
+use crate::{Message, Pushback, Sent, Verdict, redacted, redacted_headers};
 
 /// How much of a reply is read. It is more than is kept, so that a credential which begins in the kept part is seen
 /// whole and can be redacted.
 const READ_BYTES: usize = 16 << 10;
+
+/// These headers of an answer concern only the connection or a browser, so no attempt keeps them. They are often most of it.
+const NOT_KEPT: [&str; 7] = ["connection", "keep-alive", "transfer-encoding", "vary", "alt-svc", "nel", "report-to"];
+const NOT_KEPT_IF_PART: [&str; 6] =
+    ["-policy", "access-control-", "-transport-security", "-options", "x-xss-", "x-dns-"];
 
 /// What a transport of any kind has of its destination and its node.
 pub(crate) struct Context {
@@ -42,11 +47,14 @@ impl Context {
 
     /// The start of a reply, without the custom headers' values, the credentials or the secret parts of the URL.
     pub(crate) fn redact(&self, reply: Vec<u8>, url: Option<&Url>, credentials: &[&str]) -> Vec<u8> {
-        let values = self.headers.iter().map(|(_, value)| value.expose());
-        redacted(reply, url, values.chain(credentials.iter().copied()))
+        redacted(reply, url, self.secrets_with(credentials))
     }
 
-    /// Adds to a verdict what the answer itself shows: its status, its body, and when to come back.
+    fn secrets_with<'a>(&'a self, credentials: &'a [&'a str]) -> impl Iterator<Item = &'a str> {
+        self.headers.iter().map(|(_, value)| value.expose()).chain(credentials.iter().copied())
+    }
+
+    /// Adds to a verdict what the answer itself shows: its status, its headers, its body, and when to come back.
     pub(crate) fn answered(&self, sent: Sent, answer: Answer, url: Option<&Url>, credentials: &[&str]) -> Sent {
         let asked = Pushback::in_answer(&answer, &self.clock);
         let verdict = match sent.verdict {
@@ -55,7 +63,11 @@ impl Context {
             }
             verdict => verdict,
         };
+        let is_kept =
+            |name: &str| !NOT_KEPT.contains(&name) && !NOT_KEPT_IF_PART.iter().any(|part| name.contains(part));
+        let kept = answer.headers.iter().filter(|(name, _)| is_kept(name.as_str()));
+        let headers = redacted_headers(kept, url, self.secrets_with(credentials));
         let (status, reply) = (answer.status.as_u16().into(), self.redact(answer.body, url, credentials));
-        Sent { verdict, status: Some(status), reply: Some(reply), ..sent }
+        Sent { verdict, status: Some(status), reply: Some(reply), headers, ..sent }
     }
 }

@@ -27,6 +27,10 @@ pub(crate) struct Http {
 }
 
 impl Transport for Http {
+    fn trim(&self, message: &mut Message) {
+        omit_oversized_headers(message);
+    }
+
     fn send(&self, message: Message, _: Ids, timeout: Span) -> BoxFuture<'_, Sent> {
         Box::pin(self.request(message, timeout).unwrap_or_else(|failed| failed))
     }
@@ -35,7 +39,6 @@ impl Transport for Http {
 impl Http {
     async fn request(&self, mut message: Message, timeout: Span) -> Result<Sent, Sent> {
         let Self { context, tokens, target } = self;
-        omit_oversized_headers(&mut message);
         let (authorization, password) = match &target.login {
             Some(HttpLogin::Fixed { header, password }) => (Some(header.clone()), password.as_deref()),
             Some(HttpLogin::OAuth2(client)) => {

@@ -30,7 +30,7 @@ mod transport;
 use std::sync::Arc;
 
 use domain::{AccountScope, Clock, DestinationId};
-pub use redaction::redacted;
+pub use redaction::{KEPT_BYTES, MASK, redacted, redacted_headers, redacted_url};
 pub use sent::{Overload, Pushback, Sent, Verdict};
 use tenant_config::{
     ConfigError,

@@ -1,11 +1,15 @@
-//! Masks a destination's secrets in a reply, because an error page often quotes the request.
+//! Masks a destination's secrets in what an attempt keeps. That includes the reply, because an error page often quotes the
+//! request.
 
 use std::borrow::Cow;
 
-use url::Url;
+use domain::{Headers, text};
+use http::{HeaderName, HeaderValue};
+use url::{Position, Url};
 
-/// How much of a reply's body an attempt keeps.
-const KEPT_BYTES: usize = 1024;
+/// How much an attempt keeps of a reply's body, and of each side's headers.
+pub const KEPT_BYTES: usize = 1024;
+pub const MASK: &str = "***";
 /// A shorter value, such as `1` or `prod`, is no secret, and hiding it would only garble the reply.
 const SHORTEST_SECRET: usize = 6;
 /// A shorter part of a path is taken for a word, such as `webhooks`, which helps whoever reads a 404.
@@ -24,9 +28,68 @@ pub fn redacted<'a>(mut body: Vec<u8>, url: Option<&'a Url>, credentials: impl I
     body
 }
 
+/// The URL without its query's values, and without the parts of its path that read like tokens.
+pub fn redacted_url<'a>(url: &Url, secrets: impl Iterator<Item = &'a str>) -> String {
+    let mut shown = url[..Position::BeforePath].to_owned();
+    for segment in url.path().split('/').skip(1) {
+        shown.extend(["/", if text::may_hold_a_token(segment) { MASK } else { segment }]);
+    }
+    for (index, pair) in url.query().into_iter().flat_map(|query| query.split('&')).enumerate() {
+        let name = pair.split_inclusive('=').next().filter(|name| name.ends_with('='));
+        shown.extend([if index == 0 { "?" } else { "&" }, name.unwrap_or_default(), MASK]);
+    }
+    String::from_utf8_lossy(&redacted(shown.into(), None, secrets)).into_owned()
+}
+
+/// As many whole headers as an attempt keeps, without secrets and without the values of those that carry credentials.
+pub fn redacted_headers<'a, 'h>(
+    headers: impl Iterator<Item = (&'h HeaderName, &'h HeaderValue)>,
+    url: Option<&'a Url>,
+    secrets: impl Iterator<Item = &'a str>,
+) -> Vec<u8> {
+    let masked = headers.map(|(name, value)| {
+        let is_secret = value.is_sensitive() || carries_credentials(name.as_str());
+        (name.as_str(), if is_secret { MASK.as_bytes() } else { value.as_bytes() })
+    });
+    let lines = Headers::from_iter(masked).as_bytes().to_vec();
+    if lines.is_empty() {
+        return lines;
+    }
+    let mut lines = redacted(lines, url, secrets);
+    lines.truncate(memchr::memrchr(b'\n', &lines).map_or(0, |end| end + 1));
+    lines
+}
+
+fn carries_credentials(name: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["authorization", "auth", "cookie", "token", "secret", "signature", "password", "key", "apikey"];
+    name != "idempotency-key" && name.split(['-', '_']).any(|word| WORDS.contains(&word))
+}
+
 fn secrets_in(url: &Url) -> impl Iterator<Item = Cow<'_, str>> {
     let segments = url.path().split('/').filter(|segment| segment.len() >= SHORTEST_PATH_SECRET);
     let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
     let as_sent = pairs.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
     segments.chain(as_sent).map(Cow::from).chain(url.query_pairs().map(|(_, decoded)| decoded))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_keeps_its_words_and_loses_its_tokens() {
+        for (url, shown) in [
+            (
+                "https://example.com:8443/v1/webhooks/stripe-payments",
+                "https://example.com:8443/v1/webhooks/stripe-payments",
+            ),
+            ("https://hooks.slack.com/services/T0/B0/xYzabcDEF123", "https://hooks.slack.com/services/T0/B0/***"),
+            ("https://example.com/?key=1&bare", "https://example.com/?key=***&***"),
+            ("https://example.com/rooms/lowercase", "https://example.com/rooms/*********"),
+            ("redis://example.com", "redis://example.com"),
+        ] {
+            assert_eq!(redacted_url(&url.parse().unwrap(), ["lowercase"].into_iter()), shown);
+        }
+    }
 }

@@ -9,6 +9,8 @@ pub struct Sent {
     pub status: Option<i32>,
     /// The start of the reply, without the destination's secrets.
     pub reply: Option<Vec<u8>>,
+    /// The answer's headers in the form of [`domain::Headers`], without secrets.
+    pub headers: Vec<u8>,
     pub error: Option<AttemptError>,
     /// Viewers read it, so it holds none of the receiver's own words.
     pub error_detail: Option<String>,
@@ -55,7 +57,7 @@ impl Pushback {
 
 impl From<Verdict> for Sent {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, status: None, reply: None, error: None, error_detail: None }
+        Self { verdict, status: None, reply: None, headers: Vec::new(), error: None, error_detail: None }
     }
 }
 

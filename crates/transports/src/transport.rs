@@ -13,6 +13,9 @@ use crate::Sent;
 
 /// Sends messages to one destination.
 pub trait Transport: Send + Sync {
+    /// Leaves out of a message what its receiver would refuse it for. This comes before the message is recorded and sent.
+    fn trim(&self, _: &mut Message) {}
+
     /// Tries once. Retries, order and rates are the caller's.
     fn send(&self, message: Message, ids: Ids, timeout: Span) -> BoxFuture<'_, Sent>;
 }
@@ -56,6 +59,12 @@ impl Message {
     pub fn set_own(&mut self, name: HeaderName, value: &[u8]) {
         self.own_headers.push(name.clone());
         self.set(name, value);
+    }
+
+    /// For a value that no attempt may keep.
+    pub fn set_secret(&mut self, name: HeaderName, value: &[u8]) {
+        self.set_own(name.clone(), value);
+        self.headers.get_mut(name).into_iter().for_each(|value| value.set_sensitive(true));
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {

@@ -1,19 +1,15 @@
 use actix_web::{get, post};
-use domain::{AccountScope, DeliveryId, Page, Paging, Timestamp};
-use identity::Role;
-use serde::Serialize;
+use domain::{AccountScope, DeliveryId, Page, Paging};
 use sqlx::PgConnection;
 use store::{
-    attempts::{self, Attempt, AttemptError},
+    attempts,
     deliveries::{self, Delivery, DeliveryFilter},
     events,
-    queue::Trigger,
 };
 use tenant_config::{audit::Act, destinations};
-use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::events::must_exist;
+use super::{attempts::ShownAttempt, events::must_exist, selections};
 use crate::{
     access::{Developer, Viewer},
     input::{Id, Listing, Paged},
@@ -24,46 +20,13 @@ pub(super) fn configure(config: &mut ServiceConfig) {
     config.service(list).service(show).service(list_attempts).service(retry);
 }
 
-#[derive(Serialize, ToSchema)]
-#[schema(as = Attempt)]
-pub(super) struct ShownAttempt {
-    /// From 1.
-    number: i32,
-    trigger: Trigger,
-    started_at: Timestamp,
-    duration_ms: i32,
-    response_status: Option<i32>,
-    /// Its first 1,024 bytes, as text. Null for a viewer.
-    response_body: Option<String>,
-    error: Option<AttemptError>,
-    /// The error in plain words.
-    error_detail: Option<String>,
-}
-
-impl ShownAttempt {
-    pub(super) fn new(attempt: Attempt, role: Role) -> Self {
-        let error_detail = attempt.explanation();
-        let body = attempt.response_body.filter(|_| role > Role::Viewer);
-        Self {
-            number: attempt.number,
-            trigger: attempt.trigger,
-            started_at: attempt.started_at,
-            duration_ms: attempt.duration_ms,
-            response_status: attempt.response_status,
-            response_body: body.map(|body| String::from_utf8_lossy(&body).into_owned()),
-            error: attempt.error,
-            error_detail,
-        }
-    }
-}
-
 async fn find(db: &mut PgConnection, scope: AccountScope, id: DeliveryId) -> Result<Delivery> {
     deliveries::find(db, scope, id).await?.ok_or(ApiError::not_found("delivery"))
 }
 
 /// List deliveries
 ///
-/// With a `status`, one request looks through about 10,000. A page may then be short and still have a `next_cursor`.
+/// With a `status` or a condition on attempts, one request looks through about 10,000. A page may then be short and still have a `next_cursor`.
 #[utoipa::path(params(DeliveryFilter, Paging), responses((status = 200, body = Page<Delivery>)))]
 #[get("/v1/deliveries")]
 async fn list(tenant: Viewer, Listing(filter, paging): Listing<DeliveryFilter>) -> Reply {
@@ -74,7 +37,8 @@ async fn list(tenant: Viewer, Listing(filter, paging): Listing<DeliveryFilter>) 
     if let Some(destination) = filter.destination_id {
         destinations::must_have_existed(db, tenant.scope, destination).await?;
     }
-    ok(deliveries::list(db, tenant.scope, &filter, paging).await?)
+    selections::check_criteria(db, &tenant, filter.criteria()).await?;
+    ok(deliveries::list(db, tenant.scope, filter, paging).await?)
 }
 
 /// Show a delivery
@@ -89,10 +53,13 @@ async fn show(tenant: Viewer, Id(id): Id<DeliveryId>) -> Reply {
 #[get("/v1/deliveries/{id}/attempts")]
 async fn list_attempts(tenant: Viewer, Id(id): Id<DeliveryId>, Paged(paging): Paged) -> Reply {
     let db = &mut *tenant.db().await?;
-    find(db, tenant.scope, id).await?;
-    ok(attempts::list(db, tenant.bodies(), tenant.scope, id, paging)
-        .await?
-        .map(|attempt| ShownAttempt::new(attempt, tenant.role)))
+    let event_id = find(db, tenant.scope, id).await?.event_id;
+    let payload =
+        events::find(db, tenant.bodies(), tenant.scope, event_id).await?.map(|it| it.as_payload_without_body());
+    ok(attempts::list(db, tenant.bodies(), tenant.scope, id, paging).await?.map(|attempt| {
+        let headers = payload.as_ref().and_then(|payload| delivery::request_headers(event_id, payload, &attempt));
+        ShownAttempt::new(attempt, headers, tenant.role)
+    }))
 }
 
 /// Retry a delivery now

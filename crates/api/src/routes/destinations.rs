@@ -3,19 +3,19 @@ use std::time::Duration;
 use actix_web::{delete, get, patch, post};
 use delivery::TestEvent;
 use domain::{DestinationId, Page, Paging, Secret};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tenant_config::{
     audit::Act,
     destinations::{self, Destination, DestinationChanges, NewDestination},
+    input::Overlap,
 };
 use url::Url;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::{
-    deliveries::ShownAttempt,
+    attempts::ShownAttempt,
     destination_health::{DestinationWithHealth, MOST_COUNTED_ALONE, MOST_COUNTED_IN_A_LIST, with_health},
-    endpoints::Rotation,
     transforms::must_compile,
 };
 use crate::{
@@ -33,6 +33,7 @@ pub(super) fn configure(config: &mut ServiceConfig) {
         .service(update)
         .service(remove)
         .service(rotate_secret)
+        .service(end_overlap)
         .service(send_test);
 }
 
@@ -42,6 +43,14 @@ struct DestinationWithSecret {
     destination: Destination,
     /// Verifies `webhook-signature`. Shown this once.
     secret: Secret,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct DestinationSecretRotation {
+    /// `whsec_` and the base64 of 24 to 64 bytes. Without it one is made.
+    secret: Option<Secret>,
+    overlap: Option<Overlap>,
 }
 
 pub(super) async fn refuse_if_blocked(call: &Call, urls: impl IntoIterator<Item = (&str, &Url)>) -> Result<()> {
@@ -121,14 +130,30 @@ async fn remove(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
 /// During the overlap, each attempt is signed with both secrets.
 #[utoipa::path(
     params(("id" = DestinationId, Path)),
-    request_body = Rotation,
+    request_body = DestinationSecretRotation,
     responses((status = 200, body = DestinationWithSecret))
 )]
 #[post("/v1/destinations/{id}/rotate-secret")]
-async fn rotate_secret(tenant: Developer, Id(id): Id<DestinationId>, Body(rotation): Body<Rotation>) -> Reply {
+async fn rotate_secret(
+    tenant: Developer,
+    Id(id): Id<DestinationId>,
+    Body(rotation): Body<DestinationSecretRotation>,
+) -> Reply {
     let (mut change, overlap) = (tenant.begin().await?.settling(), rotation.overlap.unwrap_or_default());
-    let (destination, secret) = destinations::rotate_secret(&mut change, tenant.config(), id, overlap).await?;
+    let (destination, secret) =
+        destinations::rotate_secret(&mut change, tenant.config(), id, rotation.secret, overlap).await?;
     change.ok(Act::new("destination.secret_rotated", id), &DestinationWithSecret { destination, secret }).await
+}
+
+/// End a destination's overlap
+///
+/// From now on attempts are signed with the present secret alone.
+#[utoipa::path(params(("id" = DestinationId, Path)), responses((status = 200, body = Destination)))]
+#[post("/v1/destinations/{id}/end-overlap")]
+async fn end_overlap(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
+    let mut change = tenant.begin().await?.settling();
+    let changed = destinations::end_overlap(&mut change, tenant.config(), id).await?;
+    change.ok(Act::new("destination.overlap_ended", id).changing(&changed), &changed.after).await
 }
 
 /// Send a test event
@@ -144,5 +169,6 @@ async fn send_test(tenant: Developer, Id(id): Id<DestinationId>) -> Reply {
     let mut change = tenant.begin_without_idempotency().await?;
     let test = TestEvent::prepare(&mut change, tenant.config(), &tenant.api.parts.client, id).await?;
     change.no_content(Act::new("destination.tested", id)).await?;
-    ok(ShownAttempt::new(test.send(&tenant.api.parts.scripts).await?, tenant.role))
+    let (attempt, headers) = test.send(&tenant.api.parts.scripts).await?;
+    ok(ShownAttempt::new(attempt, headers, tenant.role))
 }

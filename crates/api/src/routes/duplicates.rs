@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::{
+    erasures,
     events::{download, must_exist},
     rejections::EndpointFilter,
-    selections,
 };
 use crate::{
     access::{Developer, Viewer},
@@ -90,7 +90,7 @@ async fn remove(tenant: Developer, Id(id): Id<DuplicateId>) -> Reply {
     let mut change = tenant.begin().await?;
     duplicates::find(&mut change, tenant.bodies(), tenant.scope, id).await?.ok_or_else(not_kept)?;
     if accounts::lock_shared(&mut change, tenant.scope).await?.legal_hold {
-        return Err(selections::held());
+        return Err(erasures::held());
     }
     duplicates::delete(&mut change, tenant.scope, &[id]).await?;
     change.no_content(Act::new("duplicate.deleted", id)).await

@@ -4,7 +4,7 @@ use identity::Role;
 use serde::{Deserialize, Serialize};
 use tenant_config::{
     audit::Act,
-    endpoints::{self, Endpoint, EndpointChanges, NewEndpoint},
+    endpoints::{self, Endpoint, EndpointChanges, NewEndpoint, overlap::Rotated},
     input::Overlap,
 };
 use utoipa::ToSchema;
@@ -24,7 +24,8 @@ pub(super) fn configure(config: &mut ServiceConfig) {
         .service(update)
         .service(remove)
         .service(rotate_secret)
-        .service(rotate_url);
+        .service(rotate_url)
+        .service(end_overlap);
 }
 
 #[derive(Serialize, ToSchema)]
@@ -45,8 +46,15 @@ struct EndpointSecretRotation {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Rotation {
-    pub(super) overlap: Option<Overlap>,
+struct Rotation {
+    overlap: Option<Overlap>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct EndOfOverlap {
+    /// By default both end.
+    only: Option<Rotated>,
 }
 
 /// The URL is a secret: it is all that some senders need, and others sign only a part of what they send.
@@ -128,4 +136,15 @@ async fn rotate_url(tenant: Developer, Id(id): Id<EndpointId>, Body(rotation): B
     let (mut change, overlap) = (tenant.begin().await?, rotation.overlap.unwrap_or_default());
     let endpoint = endpoints::rotate_url(&mut change, tenant.config(), id, overlap).await?;
     change.ok(Act::new("endpoint.url_rotated", id), &endpoint).await
+}
+
+/// End an endpoint's overlap
+///
+/// The old secret and the old URL stop working at once.
+#[utoipa::path(params(("id" = EndpointId, Path)), request_body = EndOfOverlap, responses((status = 200, body = Endpoint)))]
+#[post("/v1/endpoints/{id}/end-overlap")]
+async fn end_overlap(tenant: Developer, Id(id): Id<EndpointId>, Body(end): Body<EndOfOverlap>) -> Reply {
+    let mut change = tenant.begin().await?.settling();
+    let changed = endpoints::end_overlap(&mut change, tenant.config(), id, end.only).await?;
+    change.ok(Act::new("endpoint.overlap_ended", id).changing(&changed), &changed.after).await
 }

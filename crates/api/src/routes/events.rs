@@ -10,6 +10,7 @@ use serde::Serialize;
 use sqlx::{Connection, PgConnection};
 use store::{
     events::{self, Event, Source},
+    job_deliveries,
     payloads::{self, Stored},
     selection::Selection,
 };
@@ -18,7 +19,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::selections;
 use crate::{
-    access::{Developer, Viewer},
+    access::{Caller, Developer, Viewer},
     input::{Id, Listing},
     reply::{ApiError, Reply, Result, ok},
 };
@@ -82,14 +83,14 @@ impl ShownEvent {
 
 /// List or search events
 ///
-/// With `q` or `delivery_status`, one request looks through a bounded batch. A page may then be short or empty and
+/// With a text, or a condition on deliveries or attempts, one request looks through a bounded batch. A page may then be short or empty and
 /// still have a `next_cursor`.
 #[utoipa::path(params(Selection, Paging), responses((status = 200, body = Page<ShownEvent>)))]
 #[get("/v1/events")]
-async fn list(tenant: Viewer, Listing(selection, paging): Listing<Selection>) -> Reply {
-    let _slot = if selection.q.is_some() { Some(tenant.heavy_slot().await) } else { None };
+async fn list(tenant: Viewer, Listing(mut selection, paging): Listing<Selection>) -> Reply {
+    let _slot = if selection.has_text() { Some(tenant.heavy_slot().await) } else { None };
     let db = &mut *tenant.db().await?;
-    selections::check(db, &tenant, &selection).await?;
+    selections::check(db, &tenant, &mut selection).await?;
     let found = selection.page(db, tenant.bodies(), tenant.scope, paging).await?;
     let (events, policy) = (events::find_all(db, tenant.bodies(), tenant.scope, &found.data).await?, tenant.policy());
     ok(Page {
@@ -99,11 +100,22 @@ async fn list(tenant: Viewer, Listing(selection, paging): Listing<Selection>) ->
 }
 
 /// Show an event
+///
+/// The id may also be a `webhook-id` that a replay has made for it.
 #[utoipa::path(params(("id" = EventId, Path)), responses((status = 200, body = ShownEvent)))]
 #[get("/v1/events/{id}")]
 async fn show(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
-    let event = events::find(&mut *tenant.db().await?, tenant.bodies(), tenant.scope, id).await?;
-    ok(ShownEvent::new(event.ok_or(ApiError::not_found("event"))?, tenant.policy()).seen_by(tenant.role))
+    let event = find_by_webhook_id(&mut *tenant.db().await?, &tenant, id).await?;
+    ok(ShownEvent::new(event, tenant.policy()).seen_by(tenant.role))
+}
+
+pub(super) async fn find_by_webhook_id<const ROLE: u8>(
+    db: &mut PgConnection,
+    tenant: &Caller<ROLE>,
+    id: EventId,
+) -> Result<Event> {
+    let id = job_deliveries::event_of(db, tenant.scope, id).await?;
+    events::find(db, tenant.bodies(), tenant.scope, id).await?.ok_or(ApiError::not_found("event"))
 }
 
 /// Download an event's exact bytes

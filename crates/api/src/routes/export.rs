@@ -5,19 +5,29 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use domain::EventId;
 use futures_util::stream;
-use retention_policy::{Exported, next_to_export};
 use serde::Serialize;
-use store::{deliveries::Delivery, payloads::Stored, selection::Selection};
+use serde_json::json;
+use store::{
+    events,
+    payloads::{self, Stored},
+    selection::{Selection, Walk, summary},
+};
 use tenant_config::audit::Act;
 use utoipa_actix_web::service_config::ServiceConfig;
 use uuid::Uuid;
 
-use super::{events::ShownEvent, selections};
+use super::{
+    selections,
+    trace::{Trace, traces},
+};
 use crate::{
     access::Developer,
-    input::Query,
+    input::{Reference, WithReference},
     reply::{Reply, Result},
 };
+
+/// Each comes with all its attempts.
+const EVENTS_AT_A_TIME: i64 = 200;
 
 pub(super) fn configure(config: &mut ServiceConfig) {
     config.service(download);
@@ -26,26 +36,31 @@ pub(super) fn configure(config: &mut ServiceConfig) {
 #[derive(Serialize)]
 struct Line {
     #[serde(flatten)]
-    event: ShownEvent,
+    trace: Trace,
     query: Option<String>,
+    body: Option<String>,
     body_base64: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unreadable: bool,
-    deliveries: Vec<Delivery>,
 }
 
 /// Export events
 ///
-/// JSON lines, oldest first. Each is an event with its `query`, its exact body as `body_base64` (null once erased) and
-/// its `deliveries`. One whose stored body is damaged has `unreadable: true`, and no body.
+/// JSON lines, oldest first. Each is an event's trace, with its `query` and its exact body as `body_base64` (null once
+/// erased). A body in UTF-8 is also there as text, in `body`. One whose stored body is damaged has `unreadable: true`.
 ///
 /// A failure midway breaks the connection off, so a download that ends cleanly is whole.
-#[utoipa::path(params(Selection), responses((status = 200, content_type = "application/x-ndjson")))]
+#[utoipa::path(params(Selection, Reference), responses((status = 200, content_type = "application/x-ndjson")))]
 #[get("/v1/export")]
-async fn download(tenant: Developer, Query(selection): Query<Selection>) -> Reply {
+async fn download(
+    tenant: Developer,
+    WithReference(mut selection, Reference { reference }): WithReference<Selection>,
+) -> Reply {
     let mut change = tenant.begin().await?;
-    selections::check(&mut change, &tenant, &selection).await?;
-    change.no_content(Act::new("events.exported", tenant.account.id)).await?;
+    selections::check(&mut change, &tenant, &mut selection).await?;
+    let asked =
+        json!({"selection": summary::without_texts(summary::of(&selection, json!({}))), "reference": reference});
+    change.no_content(Act::new("events.exported", tenant.account.id).after(&asked)).await?;
 
     let export = Rc::new((EventId::first_at(tenant.now()).uuid(), tenant, selection));
     let lines = stream::try_unfold(Some(Uuid::nil()), move |cursor| {
@@ -69,22 +84,31 @@ async fn next_lines(
     after: Uuid,
     end: Uuid,
 ) -> Result<(Bytes, Option<Uuid>)> {
-    let _slot = tenant.heavy_slot().await;
-    let (events, cursor) =
-        next_to_export(&mut *tenant.db_again().await?, tenant.bodies(), tenant.scope, selection, (after, end)).await?;
+    let (_slot, db) = (tenant.heavy_slot().await, &mut *tenant.db_again().await?);
+    let walk = Walk {
+        after,
+        before: end,
+        newest_first: false,
+        most_rows: EVENTS_AT_A_TIME,
+        loads_bodies: true,
+        destination: None,
+    };
+    let batch = selection.next(db, tenant.bodies(), tenant.scope, &walk).await?;
+    let events = events::find_all(db, tenant.bodies(), tenant.scope, &batch.ids()).await?;
+    let ids: Vec<_> = events.iter().map(|event| event.id).collect();
+    let payloads = payloads::load_each(db, tenant.bodies(), tenant.scope, &ids).await?;
     let mut lines = Vec::new();
-    for Exported { event, payload, deliveries } in events {
-        let unreadable = matches!(payload, Stored::Damaged);
-        let payload = payload.whole();
+    for (trace, payload) in traces(db, tenant, events).await?.into_iter().zip(payloads).rev() {
+        let (unreadable, payload) = (matches!(payload, Stored::Damaged), payload.whole());
         let line = Line {
-            unreadable,
-            event: ShownEvent::new(event, tenant.policy()),
+            trace,
             query: payload.as_ref().map(|payload| String::from_utf8_lossy(&payload.query).into_owned()),
+            body: payload.as_ref().and_then(|payload| String::from_utf8(payload.body.to_vec()).ok()),
             body_base64: payload.map(|payload| BASE64_STANDARD.encode(payload.body)),
-            deliveries,
+            unreadable,
         };
         serde_json::to_writer(&mut lines, &line).expect("a line is plain data");
         lines.push(b'\n');
     }
-    Ok((lines.into(), cursor))
+    Ok((lines.into(), batch.cursor))
 }

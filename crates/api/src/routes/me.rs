@@ -1,5 +1,5 @@
 use actix_web::{get, post};
-use domain::Secret;
+use domain::{AccountId, Name, Secret, Timestamp};
 use identity::{
     User,
     members::{self, Membership},
@@ -12,7 +12,7 @@ use tenant_config::audit::Act;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::password;
+use super::{password, retention_status};
 use crate::{
     access::SignedIn,
     input::Body,
@@ -20,7 +20,13 @@ use crate::{
 };
 
 pub(super) fn configure(config: &mut ServiceConfig) {
-    config.service(show).service(change_password).service(begin_totp).service(confirm_totp).service(disable_totp);
+    config
+        .service(show)
+        .service(change_password)
+        .service(begin_totp)
+        .service(confirm_totp)
+        .service(renew_recovery_codes)
+        .service(disable_totp);
 }
 
 #[derive(Serialize, ToSchema)]
@@ -28,6 +34,16 @@ struct Me {
     #[serde(flatten)]
     user: User,
     accounts: Vec<Membership>,
+    deleted_accounts: Vec<DeletedAccount>,
+    recovery_codes_left: i32,
+}
+
+#[derive(Serialize, ToSchema)]
+struct DeletedAccount {
+    id: AccountId,
+    name: Name,
+    /// Until then an operator can restore it.
+    purge_at: Timestamp,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -59,9 +75,19 @@ struct RecoveryCodes {
 #[utoipa::path(responses((status = 200, body = Me)))]
 #[get("/v1/me")]
 async fn show(me: SignedIn) -> Reply {
-    let accounts = members::accounts_of(&mut *me.db().await?, me.user.id).await?;
-    let accounts = accounts.into_iter().map(|(_, membership)| membership).filter(|it| me.user.may_open(it)).collect();
-    ok(Me { user: me.user, accounts })
+    let db = &mut *me.db().await?;
+    let (mut accounts, mut deleted_accounts) = (Vec::new(), Vec::new());
+    for (_, membership) in members::accounts_of(db, me.user.id).await? {
+        match membership {
+            open if me.user.may_open(&open) => accounts.push(open),
+            Membership { id, name, deleted_at: Some(at), .. } if me.user.only_account.is_none_or(|only| only == id) => {
+                deleted_accounts.push(DeletedAccount { id, name, purge_at: retention_status::purge_at(&me, at) });
+            }
+            _ => {}
+        }
+    }
+    let recovery_codes_left = totp::recovery_codes_left(db, me.user.id).await?;
+    ok(Me { user: me.user, accounts, deleted_accounts, recovery_codes_left })
 }
 
 /// Change your password
@@ -97,6 +123,18 @@ async fn confirm_totp(me: SignedIn, Body(TotpCode { code }): Body<TotpCode>) -> 
     let mut change = me.begin().await?.by_user(&me.user).await?;
     let recovery_codes = totp::confirm(&mut change, me.installation(), me.user.id, &code).await?;
     change.ok(Act::new("user.totp_enabled", me.user.id), &RecoveryCodes { recovery_codes }).await
+}
+
+/// Make new recovery codes
+///
+/// Those that were left stop working.
+#[utoipa::path(request_body = PasswordProof, responses((status = 200, body = RecoveryCodes)))]
+#[post("/v1/me/totp/recovery-codes")]
+async fn renew_recovery_codes(me: SignedIn, Body(proof): Body<PasswordProof>) -> Reply {
+    password::confirm(&me, &me.user, proof.password).await?;
+    let mut change = me.begin().await?.by_user(&me.user).await?;
+    let recovery_codes = totp::renew_recovery_codes(&mut change, me.user.id).await?;
+    change.ok(Act::new("user.recovery_codes_renewed", me.user.id), &RecoveryCodes { recovery_codes }).await
 }
 
 /// Turn TOTP off

@@ -5,6 +5,7 @@ mod admin;
 mod alert_channels;
 mod alerts;
 mod api_keys;
+mod attempts;
 mod audit_log;
 mod config;
 mod cookies;
@@ -13,6 +14,7 @@ mod destination_health;
 mod destinations;
 mod duplicates;
 mod endpoints;
+mod erasures;
 mod event_message;
 mod event_statuses;
 mod events;
@@ -24,18 +26,23 @@ mod links;
 mod me;
 mod members;
 mod metrics;
+mod names;
 mod password;
 mod providers;
 pub(crate) mod publishing;
 mod pulls;
 mod recovery;
 mod rejections;
+mod repairs;
+mod retention_status;
 mod routing;
 mod selections;
 mod sessions;
 mod sign_on;
+mod signing;
 mod sso;
 mod storage;
+mod trace;
 mod traffic;
 mod transforms;
 mod usage;
@@ -51,12 +58,16 @@ pub(crate) fn configure(config: &mut ServiceConfig) {
         .configure(events::configure)
         .configure(event_statuses::configure)
         .configure(routing::configure)
+        .configure(trace::configure)
+        .configure(signing::configure)
+        .configure(names::configure)
         .configure(export::configure)
         .configure(deliveries::configure)
         .configure(duplicates::configure)
         .configure(recovery::configure)
         .configure(rejections::configure)
-        .configure(selections::configure)
+        .configure(repairs::configure)
+        .configure(erasures::configure)
         .configure(jobs::configure)
         .configure(alerts::configure)
         .configure(alert_channels::configure)

@@ -1,7 +1,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use actix_web::post;
-use delivery::{PullResult, Pulled, Puller, Receipt};
+use delivery::{AppReply, PullResult, Pulled, Puller, Receipt};
 use domain::{DestinationId, Span, Timestamp};
 use serde::{Deserialize, Serialize};
 use store::pulls;
@@ -62,6 +62,8 @@ struct Acknowledgement {
     receipts: Vec<Receipt>,
     /// `true` if `receipts` could not be handled, or the receipts that could not. Those follow the retry schedule.
     failed: Option<Failed>,
+    /// If you forwarded the events, what the app answered. Their attempts keep it.
+    response: Option<AppReply>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -169,7 +171,10 @@ async fn acknowledge(tenant: Developer, Id(id): Id<DestinationId>, Body(sent): B
     }
     let (count, mut db) = (receipts.len(), tenant.db().await?);
     let mut tx = tenant.api.parts.database.begin_by_index(&mut db).await?;
-    let stale = Puller::lock(&mut tx, tenant.config(), id).await?.acknowledge(&mut tx, receipts).await?;
+    let stale = Puller::lock(&mut tx, tenant.config(), id)
+        .await?
+        .acknowledge(&mut tx, receipts, sent.response.as_ref())
+        .await?;
     tx.commit().await?;
     ok(Acknowledged { acknowledged: count - stale.len(), stale })
 }

@@ -3,11 +3,13 @@ use domain::{EndpointId, Moment};
 use jobs::Job;
 use recovery::{RecoveryStatus, RecoveryTask};
 use serde::Deserialize;
+use serde_json::json;
+use store::selection::{Selection, summary};
 use tenant_config::{audit::Act, endpoints};
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::jobs::start_job;
+use super::jobs::{action_of, request, start_job};
 use crate::{
     access::{Developer, Viewer},
     input::{Body, Id},
@@ -60,6 +62,9 @@ async fn recover(
     // This locks the endpoint's row first, so that its recovery cannot be removed between the check and the job.
     recovery::make_due(&mut change, tenant.scope, id, tenant.now()).await?;
     endpoints::get(&mut change, tenant.config(), id).await?.recovery.ok_or_else(not_set_up)?;
-    let job = start_job(&mut change, &tenant, &RecoveryTask { endpoint_id: id, since }).await?;
-    change.accepted(Act::new("endpoint.recovery_started", id).after(&job), &job).await
+    let selection = Selection { endpoint_id: Some(id), since: since.map(Moment), ..Selection::default() };
+    let (task, request) =
+        (RecoveryTask { endpoint_id: id, since }, request(&tenant, summary::of(&selection, json!({})), None));
+    let job = start_job(&mut change, tenant.scope, &task, None, &request).await?;
+    change.accepted(Act::new(action_of(&task), id).after(&job), &job).await
 }

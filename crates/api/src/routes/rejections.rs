@@ -3,12 +3,16 @@ use admission::RejectionRetry;
 use domain::{EndpointId, Page, Paging, RejectionId, Secret};
 use jobs::Job;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use store::rejections::{self, Rejection};
 use tenant_config::{accounts, audit::Act, endpoints};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-use super::{jobs::start_job, selections};
+use super::{
+    erasures,
+    jobs::{action_of, request, start_job},
+};
 use crate::{
     access::{Developer, Viewer},
     input::{Body, Id, Listing, Query},
@@ -72,8 +76,9 @@ async fn retry(tenant: Developer, Body(RetryOfRejections { endpoint_id, secret }
     let mut change = tenant.begin().await?;
     let task = RejectionRetry::new(&tenant.installation().sealer, tenant.scope, endpoint_id, secret.as_ref());
     task.route(&mut change, tenant.config()).await?.ok_or(ApiError::not_found("endpoint"))?;
-    let job = start_job(&mut change, &tenant, &task).await?;
-    change.accepted(Act::new("rejections.retried", endpoint_id).after(&job), &job).await
+    let request = request(&tenant, json!({"endpoint_id": endpoint_id}), None);
+    let job = start_job(&mut change, tenant.scope, &task, None, &request).await?;
+    change.accepted(Act::new(action_of(&task), endpoint_id).after(&job), &job).await
 }
 
 /// Show a rejection
@@ -92,7 +97,7 @@ async fn clear(tenant: Developer, Query(OfEndpoint { endpoint_id }): Query<OfEnd
     let mut change = tenant.begin().await?;
     endpoints::must_have_existed(&mut change, tenant.scope, endpoint_id).await?;
     if accounts::lock_shared(&mut change, tenant.scope).await?.legal_hold {
-        return Err(selections::held());
+        return Err(erasures::held());
     }
     rejections::clear(&mut change, tenant.scope, endpoint_id).await?;
     change.no_content(Act::new("rejections.deleted", endpoint_id)).await

@@ -1,5 +1,4 @@
 use actix_web::{get, post};
-use bodies::Payload;
 use domain::{DestinationId, EndpointId, EventId, Label, Name, Page};
 use fairness::compute;
 use routing::{Content, Filter, Snapshot, Unwanted};
@@ -63,11 +62,10 @@ struct FilterVerdict {
 async fn explain(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
     let (_slot, db) = (tenant.heavy_slot().await, &mut *tenant.db().await?);
     let event = events::find(db, tenant.bodies(), tenant.scope, id).await?.ok_or(ApiError::not_found("event"))?;
-    let erased = || Payload {
-        event_type: event.event_type.clone().map(Label::from),
-        ..Payload::bare(event.endpoint_id, Default::default())
-    };
-    let payload = payloads::load(db, tenant.bodies(), tenant.scope, id).await?.whole().unwrap_or_else(erased);
+    let payload = payloads::load(db, tenant.bodies(), tenant.scope, id)
+        .await?
+        .whole()
+        .unwrap_or_else(|| event.as_payload_without_body());
     let made = deliveries::of_events(db, tenant.scope, &[id]).await?;
     let snapshot = Snapshot::load(db, tenant.scope).await?;
     let explain_each = move || {
@@ -93,8 +91,9 @@ async fn explain(tenant: Viewer, Id(id): Id<EventId>) -> Reply {
 #[post("/v1/filters/try")]
 async fn try_out(tenant: Developer, Body(trial): Body<FilterTrial>) -> Reply {
     let (_slot, db) = (tenant.heavy_slot().await, &mut *tenant.db().await?);
-    let selection = Selection { endpoint_id: trial.endpoint_id, event_type: trial.event_type, ..Selection::default() };
-    selections::check(db, &tenant, &selection).await?;
+    let mut selection =
+        Selection { endpoint_id: trial.endpoint_id, event_type: trial.event_type, ..Selection::default() };
+    selections::check(db, &tenant, &mut selection).await?;
     let (most, mut verdicts) = (trial.limit.map_or(50, |limit| limit.0 as usize), Vec::new());
     let mut walk = Walk {
         after: Uuid::nil(),

@@ -2,29 +2,27 @@
 
 mod document;
 mod escapes;
+mod fingerprint;
+mod needle;
+mod text;
 mod words;
 
 use std::{
-    str::FromStr,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use domain::{AccountScope, Invalid, as_text, text};
-use icu_normalizer::ComposingNormalizerBorrowed;
+use domain::AccountScope;
 
-use self::escapes::{is_form, without_entities, without_form_encoding, without_json_escapes, without_quoted_printable};
+use self::needle::Needle;
 
-pub use self::document::Document;
+pub use self::{document::Document, fingerprint::Fingerprint, text::SearchText};
 
 const TIME_FOR_A_BATCH: Duration = Duration::from_millis(250);
-const MOST_BYTES: usize = 500;
-/// JSON in a form field, or JSON in a JSON string, is two deep. Each layer multiplies the work.
-const MOST_LAYERS: usize = 2;
 
-/// It may be someone's email address, so `Debug` hides it.
-#[derive(Clone, PartialEq, Eq, derive_more::Display, derive_more::Debug)]
-#[debug("SearchText(..)")]
-pub struct SearchText(String);
+/// A search for any of several texts.
+#[derive(Clone)]
+pub struct Search(Arc<[Needle]>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finding {
@@ -41,7 +39,13 @@ pub enum Words {
     Partial,
 }
 
-impl SearchText {
+impl Search {
+    /// `None` if there is nothing to look for.
+    pub fn new<'a>(texts: impl IntoIterator<Item = &'a SearchText>, fingerprints: &[Fingerprint]) -> Option<Self> {
+        let needles = texts.into_iter().map(Needle::of_text).chain(fingerprints.iter().map(Needle::of_fingerprint));
+        Some(Self(needles.collect())).filter(|search| !search.0.is_empty())
+    }
+
     /// Looks in one document after another, and stops early once that has taken long: a small body can unzip to a
     /// large one. It runs off the runtime, so that it holds up no request.
     pub async fn look_in_each(
@@ -50,16 +54,16 @@ impl SearchText {
         documents: Vec<Document>,
         words: Words,
     ) -> database::Result<Vec<Finding>> {
-        let text = self.clone();
-        let search = move || {
+        let search = self.clone();
+        let look = move || {
             let started = Instant::now();
             let in_time = documents
                 .iter()
                 .enumerate()
                 .take_while(|(index, _)| *index == 0 || started.elapsed() < TIME_FOR_A_BATCH);
-            in_time.map(|(_, document)| text.look_in(document, words)).collect()
+            in_time.map(|(_, document)| search.look_in(document, words)).collect()
         };
-        Ok(fairness::compute(scope, search).await?)
+        Ok(fairness::compute(scope, look).await?)
     }
 
     fn look_in(&self, document: &Document, words: Words) -> Finding {
@@ -74,48 +78,9 @@ impl SearchText {
 
     /// Searches a short text that is not compressed, on the caller's thread.
     pub fn is_found_in(&self, bytes: &[u8], words: Words) -> bool {
-        self.is_under(bytes, words, MOST_LAYERS, is_form(bytes))
-    }
-
-    fn is_under(&self, bytes: &[u8], words: Words, layers: usize, is_form: bool) -> bool {
-        let is_in = |layer: Option<Vec<u8>>| layer.is_some_and(|layer| self.is_under(&layer, words, layers - 1, false));
-        // Outside a form, a plus that was read as a space would make `a@b.c` a whole word of `x+a@b.c`.
-        let plus_is_space = is_form || self.0.contains(' ');
-        let decoders = [without_json_escapes, without_entities, without_quoted_printable];
-        self.is_in(bytes, words)
-            || layers > 0
-                && (is_in(without_form_encoding(bytes, plus_is_space))
-                    || decoders.iter().any(|undo| is_in(undo(bytes))))
-    }
-
-    fn is_in(&self, bytes: &[u8], words: Words) -> bool {
-        let is_plain = bytes.is_ascii() || self.0.bytes().all(|byte| byte.is_ascii_graphic());
-        let lower = if is_plain { bytes.to_ascii_lowercase() } else { fold(&escapes::as_text(bytes)).into() };
-        memchr::memmem::find_iter(&lower, self.0.as_bytes())
-            .any(|at| words == Words::Partial || words::stands_alone(&self.0, &lower, at..at + self.0.len()))
+        self.0.iter().any(|needle| needle.is_found_in(bytes, words))
     }
 }
-
-/// Normalises case, spaces and accents, so that texts that read the same have the same bytes.
-fn fold(text: &str) -> String {
-    let lower = text.to_lowercase().replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ");
-    ComposingNormalizerBorrowed::new_nfc().normalize(&lower).into_owned()
-}
-
-impl FromStr for SearchText {
-    type Err = Invalid;
-
-    fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let typed = Some(text::trim(typed)).filter(|typed| (1..=MOST_BYTES).contains(&typed.len()));
-        typed.map(|typed| Self(fold(typed))).ok_or_else(|| Invalid(format!("must have 1 to {MOST_BYTES} bytes")))
-    }
-}
-
-as_text!(
-    SearchText,
-    "Text to find, in any case, after undoing gzip, deflate and the escapes of forms, JSON, XML and mail.",
-    "order 1234"
-);
 
 #[cfg(test)]
 mod tests {
@@ -125,6 +90,10 @@ mod tests {
     use flate2::{Compression, read::GzEncoder};
 
     use super::*;
+
+    fn search_for(text: &str) -> Search {
+        Search::new([&text.parse().unwrap()], &[]).unwrap()
+    }
 
     fn body_of(bytes: &[u8]) -> Document {
         Document::of_body(&Headers::default(), bytes.to_vec().into())
@@ -153,11 +122,25 @@ mod tests {
             ("@b.c", &["a@b.c"], &["a@b.co"]),
         ];
         for (text, whole, partial) in cases {
-            let text: SearchText = text.parse().unwrap();
-            for body in whole.iter().chain(partial) {
-                assert_eq!(text.is_found_in(body.as_bytes(), Words::Whole), whole.contains(body), "{body}");
-                assert!(text.is_found_in(body.as_bytes(), Words::Partial), "{body}");
+            let by_fingerprint = Search::new([], &[Fingerprint::of(&text.parse().unwrap())]).unwrap();
+            for search in [search_for(text), by_fingerprint] {
+                for body in whole.iter().chain(partial) {
+                    assert_eq!(search.is_found_in(body.as_bytes(), Words::Whole), whole.contains(body), "{body}");
+                    assert!(search.is_found_in(body.as_bytes(), Words::Partial), "{body}");
+                }
+                assert!(!search.is_found_in(b"a@b.d jo smit jo", Words::Partial));
             }
+        }
+    }
+
+    #[test]
+    fn json_is_found_however_either_side_was_spaced() {
+        let bodies = [r#"{"amount":150,"to":["a b"]}"#, "{\r\n\t\"amount\" : 150,\r\n\t\"to\" : [ \"a b\" ]\r\n}"];
+        for text in [r#""amount": 150"#, r#""amount":150"#, "\"amount\": 150,\n  \"to\": [\n    \"a b\""] {
+            assert!(bodies.iter().all(|body| search_for(text).is_found_in(body.as_bytes(), Words::Whole)), "{text}");
+        }
+        for text in [r#""amount": 15"#, r#""amount": 1 50"#, r#""to": ["ab"]"#] {
+            assert!(!bodies.iter().any(|body| search_for(text).is_found_in(body.as_bytes(), Words::Whole)), "{text}");
         }
     }
 
@@ -168,8 +151,7 @@ mod tests {
         let bodies = vec![body_of(&zipped); 100_000];
         #[expect(clippy::disallowed_methods, reason = "nothing is stored")]
         let scope = AccountScope::new_unchecked(uuid::Uuid::nil().into());
-        let findings =
-            "needle".parse::<SearchText>().unwrap().look_in_each(scope, bodies, Words::Partial).await.unwrap();
+        let findings = search_for("needle").look_in_each(scope, bodies, Words::Partial).await.unwrap();
         assert!((1..100_000).contains(&findings.len()));
     }
 
@@ -177,10 +159,10 @@ mod tests {
     fn spaces_and_accents_match_however_either_side_typed_them() {
         let spellings = ["Café 12", "cafe\u{301}\u{a0}12", "CAFÉ\u{202f}12"];
         for (text, body) in spellings.iter().flat_map(|text| spellings.map(|body| (text, body))) {
-            let text: SearchText = text.parse().unwrap();
+            let text = search_for(text);
             assert_eq!(text.look_in(&body_of(body.as_bytes()), Words::Partial), Finding::Found, "{body}");
         }
-        let text: SearchText = "order\u{a0}12".parse().unwrap();
+        let text = search_for("order\u{a0}12");
         assert_eq!(text.look_in(&body_of(b"Order 12"), Words::Partial), Finding::Found);
     }
 
@@ -190,8 +172,8 @@ mod tests {
         GzEncoder::new(&br#"{"to":"zo\u00eb+1@example.com"}"#[..], Compression::fast())
             .read_to_end(&mut zipped)
             .unwrap();
-        let (text, brotli): (SearchText, Headers) =
-            (" Zoë+1@Example.com".parse().unwrap(), b"content-encoding:br\n".to_vec().into());
+        let (text, brotli): (Search, Headers) =
+            (search_for(" Zoë+1@Example.com"), b"content-encoding:br\n".to_vec().into());
         for (body, expected) in [
             ("ZOË+1@EXAMPLE.COM".as_bytes(), Finding::Found),
             (b"to=zo%C3%AB%2B1%40example.com", Finding::Found),

@@ -7,8 +7,9 @@ use super::escapes::{as_text, without_entities, without_form_encoding, without_j
 /// Enough bytes for a joining mark and the character beyond it, however they are escaped.
 const CONTEXT_BYTES: usize = 24;
 
-/// Whether the match of `text` at `at` has no more of the same word on either side.
-pub(super) fn stands_alone(text: &str, bytes: &[u8], at: Range<usize>) -> bool {
+/// Whether the match at `at` has no more of the same word on either side.
+pub(super) fn stands_alone(bytes: &[u8], at: Range<usize>) -> bool {
+    let text = as_text(&bytes[at.clone()]);
     let (before, after) = (&bytes[at.start.saturating_sub(CONTEXT_BYTES)..at.start], &bytes[at.end..]);
     // An apostrophe is part of `o'neil@example.com`, but "Smith's" still names Smith.
     let joins_before: &[char] = if text.contains('@') { &['.', '-', '+', '\''] } else { &['.', '-', '+', '@'] };

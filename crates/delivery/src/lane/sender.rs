@@ -63,7 +63,7 @@ impl Sender {
             node.read(async |db| composer.load_signer(db, endpoint).await).await?;
         }
         let envelope = Envelope::of(&delivery, node.clock().now());
-        let message = match composer.compose(&node.parts.scripts, envelope, payload).await? {
+        let message = match composer.compose(&node.parts.scripts, envelope, payload.clone()).await? {
             Composed::Message(message) => message,
             Composed::Skipped => {
                 return Ok(Report { delivery, attempt: None, verdict: AttemptResult::SkippedByScript });
@@ -72,7 +72,8 @@ impl Sender {
                 return Ok(Report { delivery, attempt: Some(attempt), verdict: AttemptResult::ScriptFailed });
             }
         };
-        let (attempt, verdict) = envelope.send(&*self.transport, message, composer.config.settings.timeout).await;
+        let timeout = composer.config.settings.timeout;
+        let (attempt, verdict) = composer.send(&*self.transport, envelope, (payload, message), timeout).await;
         let verdict = match verdict {
             transports::Verdict::Taken => AttemptResult::Delivered,
             transports::Verdict::TryAgain(pushback) => AttemptResult::Failed(pushback),

@@ -10,9 +10,10 @@ mod receipt;
 use std::{collections::HashMap, sync::Arc};
 
 use domain::{DestinationId, Span, Timestamp};
+use serde::Deserialize;
 use sqlx::PgConnection;
 use store::{
-    attempts::AttemptError,
+    attempts::{Attempt, AttemptError},
     budgets,
     deliveries::Reason,
     lanes::{
@@ -28,7 +29,10 @@ use store::{
 use tenant_config::{
     ConfigError, Installation, Result, Tenant,
     destinations::{sending::State, target::Target},
+    input::Count,
 };
+use transports::KEPT_BYTES;
+use utoipa::ToSchema;
 
 use self::leased::BYTES_PER_PULL;
 pub use self::{
@@ -44,6 +48,24 @@ const ROWS_TO_LOOK_PAST: usize = 1000;
 
 /// Under the plan's rate, one pull may use all the sending times that fall within this span from now.
 const BURST: Span = Span::seconds(1);
+
+/// What an app answered to a client that pulls events and forwards them.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AppReply {
+    /// Null if it gave no answer.
+    #[schema(value_type = Option<u16>, minimum = 100, maximum = 999)]
+    status: Option<Count<100, 999>>,
+    /// Its first 1,024 bytes are kept.
+    body: Option<String>,
+}
+
+impl AppReply {
+    fn put_into(&self, attempt: &mut Attempt) {
+        attempt.response_status = self.status.map(|status| status.0 as i32);
+        attempt.response_body = self.body.as_ref().map(|body| body.bytes().take(KEPT_BYTES).collect());
+    }
+}
 
 /// What one pull found.
 pub struct PullResult {
@@ -176,12 +198,17 @@ impl<'a> Puller<'a> {
         &self,
         db: &mut PgConnection,
         mut receipts: HashMap<Receipt, bool>,
+        reply: Option<&AppReply>,
     ) -> Result<Vec<Receipt>> {
         let (ids, now) = (receipts.keys().map(|receipt| receipt.0).collect::<Vec<_>>(), self.installation.clock.now());
         let leased = rounds::find_all(db, self.lease, &ids).await?.into_iter().filter(|due| due.leased_at.is_some());
         let outcomes = leased.filter_map(|due| {
             let is_handled = receipts.remove(&Receipt(due.id, due.generation))?;
-            Some(self.outcome(due, (!is_handled).then_some(AttemptError::PullFailed), now))
+            let mut outcome = self.outcome(due, (!is_handled).then_some(AttemptError::PullFailed), now);
+            if let Some((reply, attempt)) = reply.zip(outcome.attempt.as_mut()) {
+                reply.put_into(attempt);
+            }
+            Some(outcome)
         });
         self.record(db, &outcomes.collect::<Vec<_>>()).await?;
         Ok(receipts.into_keys().collect())

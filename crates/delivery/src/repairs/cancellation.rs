@@ -5,7 +5,7 @@ use jobs::{JobKind, Progress, Runner, Step, Task, nodes::Feature};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use store::{
-    deliveries::{Reason, Status},
+    deliveries::Reason,
     queue,
     selection::{Selection, Walk},
 };
@@ -37,26 +37,16 @@ impl Runner for CancellationRunner {
 
     async fn step(&self, db: &mut PgConnection, step: Step<Cancellation>) -> database::Result<Progress> {
         let (scope, task) = (step.scope, &step.task);
-        let pending = Selection { delivery_status: Some(Status::Pending), ..task.select.clone() };
         let walk = Walk { destination: task.destination_id, ..Walk::of_job(&step) };
-        let batch = pending.next(db, &self.0.bodies, scope, &walk).await?;
-        let (cursor, matched, undecodable) = (batch.cursor, batch.found.len(), batch.undecodable);
-        let progress = Progress { cursor, matched, undecodable, ..Progress::default() };
-        if task.dry_run || batch.found.is_empty() {
-            return Ok(progress);
+        let (batch, pending) = task.select.next_pending(db, &self.0.bodies, scope, &walk).await?;
+        if task.dry_run || pending.is_empty() {
+            return Ok(batch.progress());
         }
         // Raising the configuration version makes lanes drop the rows that they have read ahead.
         accounts::begin_change(db, scope).await?;
-        let ended = queue::end_for_events(
-            db,
-            scope,
-            &batch.ids(),
-            task.destination_id,
-            Reason::CancelledByRequest,
-            self.0.clock.now(),
-        )
-        .await?;
+        let ids: Vec<_> = pending.iter().map(|delivery| delivery.id.uuid()).collect();
+        let ended = queue::end(db, scope, &ids, Reason::CancelledByRequest, self.0.clock.now()).await?;
         let events: HashSet<_> = ended.into_iter().map(|(event, _)| event).collect();
-        Ok(Progress { processed: events.len(), ..progress })
+        Ok(Progress { processed: events.len(), ..batch.progress() })
     }
 }

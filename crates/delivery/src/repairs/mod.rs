@@ -2,6 +2,9 @@
 
 mod cancellation;
 mod replay;
+mod resending;
+mod retry;
 
 pub use cancellation::{Cancellation, CancellationRunner};
 pub use replay::{Replay, ReplayRunner};
+pub use retry::{Retry, RetryRunner};

@@ -1,37 +1,43 @@
 //! Sends stored events again. A step first plans where each event goes, which is all that a dry run does.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{HashMap, HashSet},
     time::{Duration, Instant},
 };
 
 use bodies::{Bodies, Payload};
-use domain::{AccountScope, DeliveryId, DestinationId, EventId, Span, Timestamp};
+use domain::{AccountScope, DeliveryId, DestinationId, EventId, Rate, Span, Timestamp};
 use jobs::{JobKind, Progress, Runner, Step, Task, nodes::Feature};
 use routing::Snapshot;
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use store::{
     deliveries::{self, Latest, Reason, Status},
-    events, lanes,
+    lanes,
     payloads::{self, Stored},
-    queue::{self, Trigger},
+    queue::{Resend, Trigger},
     selection::{Selection, Walk},
 };
-use tenant_config::{ConfigError, Installation, destinations};
+use tenant_config::Installation;
 
+use super::resending::Plan;
 use crate::LaneState;
 
 /// A delivery that has been pending for longer than this is in a backlog, and not merely under way.
 const BACKLOG_AGE: Span = Span::seconds(5);
 /// An account's filters can be slow, and the step's transaction must not sit idle for long.
 const MOST_ROUTING_TIME: Duration = Duration::from_secs(1);
+/// Under a rate, a step queues the events of this much time, each due at its own moment. The next step is due halfway
+/// through, so that the pace has no gaps, and a cancel leaves little behind.
+const QUEUED_AHEAD: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Replay {
     pub select: Selection,
     pub destination_id: Option<DestinationId>,
     pub new_id: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate: Option<Rate>,
     pub dry_run: bool,
 }
 
@@ -43,27 +49,32 @@ impl Task for Replay {
     }
 
     fn feature(&self) -> Option<Feature> {
-        self.select.feature()
+        self.select.feature().or(self.rate.map(|_| Feature::since_0_2("A replay's rate")))
     }
 }
 
-/// One event on its way to one destination.
-struct Planned {
-    replay: queue::Replay,
-    /// The pending delivery that is brought forward, in place of a new one.
-    pending: Option<DeliveryId>,
+/// An event's deliveries so far.
+#[derive(Default)]
+struct History {
+    latest: HashMap<DestinationId, Latest>,
+    /// Where it has a delivery that meets the selection's criteria, if there are any criteria.
+    selected: HashSet<DestinationId>,
 }
 
 impl Replay {
-    /// Where an event goes, given its latest delivery to each destination, or else why it goes nowhere.
+    /// Where an event goes, or else why it goes nowhere.
     fn destinations(
         &self,
         payload: &Payload,
         snapshot: &Snapshot,
-        latest: &HashMap<DestinationId, Latest>,
+        History { latest, selected }: &History,
     ) -> Result<Vec<DestinationId>, &'static str> {
         let status_at = |destination: &DestinationId| latest.get(destination).map(|delivery| delivery.status);
-        let is_asked_for = |id| self.destination_id.is_none_or(|only| only == id) && self.select.takes(latest.get(&id));
+        let is_asked_for = |id| {
+            self.destination_id.is_none_or(|only| only == id)
+                && self.select.takes(latest.get(&id))
+                && (selected.is_empty() || selected.contains(&id))
+        };
         let (mut wanting, mut objections) = (Vec::new(), Vec::new());
         for (subscriber, objection) in snapshot.objections(payload, is_asked_for) {
             match objection {
@@ -80,7 +91,9 @@ impl Replay {
         match objections.into_iter().max_by_key(|&objection| objection as u8) {
             _ if !wanting.is_empty() => Ok(wanting),
             Some(objection) => Err(objection.as_str()),
-            None if self.select.delivery_status.is_some() => Err(Reason::DestinationDeleted.as_str()),
+            None if self.select.delivery_status.is_some() || !selected.is_empty() => {
+                Err(Reason::DestinationDeleted.as_str())
+            }
             None => Err("no_destination"),
         }
     }
@@ -110,8 +123,8 @@ impl Runner for ReplayRunner {
         // Without the lock, two replays at once could both find an event failed, and both send it.
         jobs::lock_account(db, step.scope).await?;
         let now = self.0.clock.now();
-        let (planned, progress) = plan(db, &self.0.bodies, &step, now).await?;
-        Ok(Progress { processed: carry_out(db, step.scope, planned, now).await?, ..progress })
+        let (plan, progress) = plan(db, &self.0.bodies, &step, now).await?;
+        Ok(Progress { processed: plan.carry_out(db, step.scope, step.id, now).await?, ..progress })
     }
 }
 
@@ -120,41 +133,52 @@ async fn plan(
     bodies: &Bodies,
     step: &Step<Replay>,
     now: Timestamp,
-) -> database::Result<(Vec<Planned>, Progress)> {
-    let (scope, task) = (step.scope, &step.task);
+) -> database::Result<(Plan, Progress)> {
+    let (scope, task) = (step.scope, step.task.clone());
     let walk = Walk { loads_bodies: true, destination: task.destination_id, ..Walk::of_job(step) };
-    let batch = task.select.next(db, bodies, scope, &walk).await?;
-    let (ids, mut by_event) = (batch.ids(), HashMap::<_, HashMap<_, _>>::new());
-    let latest = deliveries::latest(db, scope, &ids).await?;
-    let pending_at = latest.iter().filter(|it| it.status == Status::Pending).map(|it| it.destination_id);
-    let stopped = paused_or_down(db, scope, pending_at.collect()).await?;
-    for latest in latest {
-        by_event.entry(latest.event_id).or_default().insert(latest.destination_id, latest);
+    let mut batch = task.select.next(db, bodies, scope, &walk).await?;
+    let spacing = task.rate.filter(|_| !task.dry_run).map(Rate::interval);
+    if let Some(spacing) = spacing {
+        batch.truncate((QUEUED_AHEAD.div_duration_f64(spacing) as usize).max(1));
+    }
+    let mut progress = Progress { matched: 0, sample: Vec::new(), ..batch.progress() };
+    let mut due_at = if spacing.is_some() { now.max(step.due_at + QUEUED_AHEAD / 2) } else { now };
+    if batch.found.is_empty() {
+        // The next step has to know when the last event that was queued is due.
+        return Ok((Plan::default(), Progress { not_before: spacing.map(|_| due_at - QUEUED_AHEAD / 2), ..progress }));
     }
 
+    let ids = batch.ids();
+    let mut histories = histories(db, scope, &task, &ids).await?;
+    let latest = histories.values().flat_map(|history| history.latest.values());
+    let pending_at = latest.filter(|it| it.status == Status::Pending).map(|it| it.destination_id);
+    let stopped = paused_or_down(db, scope, pending_at.collect()).await?;
     let (events, snapshot) = (payloads::load_each(db, bodies, scope, &ids).await?, Snapshot::load(db, scope).await?);
-    let mut progress = Progress { cursor: batch.cursor, undecodable: batch.undecodable, ..Progress::default() };
-    let (task, asked_at) = (task.clone(), step.created_at);
+    let asked_at = step.created_at;
     let route = move || {
-        let (mut planned, started) = (Vec::new(), Instant::now());
+        let (mut plan, started) = (Plan::default(), Instant::now());
         for ((event_id, body_bytes), stored) in batch.found.into_iter().zip(events) {
-            let latest = by_event.remove(&event_id).unwrap_or_default();
+            let history = histories.remove(&event_id).unwrap_or_default();
             let destinations = match stored {
                 Stored::Erased => Err(Reason::EventErased.as_str()),
                 Stored::Damaged => Err(Reason::EventUnreadable.as_str()),
-                Stored::Whole(payload) => task.destinations(&payload, &snapshot, &latest),
+                Stored::Whole(payload) => task.destinations(&payload, &snapshot, &history),
             };
             match destinations {
                 Err(reason) => *progress.left_out.entry(reason.to_owned()).or_default() += 1,
                 Ok(destinations) => {
-                    progress.matched += 1;
                     let webhook_id = task.new_id.then(|| EventId::at(now));
-                    planned.extend(destinations.into_iter().map(|destination_id| {
-                        let pending =
-                            latest.get(&destination_id).filter(|it| task.brings_forward(it, &stopped, asked_at));
-                        let replay = queue::Replay { event_id, destination_id, webhook_id, body_bytes };
-                        Planned { replay, pending: pending.map(|it| it.id) }
-                    }));
+                    for destination_id in destinations {
+                        let latest = history.latest.get(&destination_id);
+                        let (list, id) = match latest.filter(|it| task.brings_forward(it, &stopped, asked_at)) {
+                            Some(pending) => (&mut plan.pending, pending.id),
+                            None => (&mut plan.new, DeliveryId::at(now)),
+                        };
+                        list.push(Resend { id, event_id, destination_id, webhook_id, body_bytes, due_at });
+                    }
+                    progress.matched += 1;
+                    progress.sample.push(event_id);
+                    due_at += spacing.unwrap_or_default();
                 }
             }
             if started.elapsed() > MOST_ROUTING_TIME {
@@ -162,9 +186,27 @@ async fn plan(
                 break;
             }
         }
-        (planned, progress)
+        (plan, Progress { not_before: spacing.map(|_| due_at - QUEUED_AHEAD / 2), ..progress })
     };
     Ok(fairness::compute(scope, route).await?)
+}
+
+async fn histories(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    task: &Replay,
+    events: &[EventId],
+) -> sqlx::Result<HashMap<EventId, History>> {
+    let (mut histories, criteria) = (HashMap::<_, History>::new(), task.select.criteria());
+    for latest in deliveries::latest(db, scope, events).await? {
+        histories.entry(latest.event_id).or_default().latest.insert(latest.destination_id, latest);
+    }
+    if !criteria.is_empty() {
+        for delivery in criteria.among_deliveries_of(db, scope, events, task.destination_id).await? {
+            histories.entry(delivery.event_id).or_default().selected.insert(delivery.destination_id);
+        }
+    }
+    Ok(histories)
 }
 
 async fn paused_or_down(
@@ -175,36 +217,4 @@ async fn paused_or_down(
     let states = lanes::states(db, scope, &Vec::from_iter(destinations)).await?.into_iter();
     let stopped = states.filter(|it| it.is_paused || LaneState::from_column(it.state.clone()).is_down());
     Ok(stopped.map(|it| it.destination_id).collect())
-}
-
-/// Queues the planned deliveries and returns the number of events, less any that were erased or swept since the plan.
-async fn carry_out(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    planned: Vec<Planned>,
-    now: Timestamp,
-) -> database::Result<usize> {
-    // `raise_revision` locks the account. That must come before locking events, which is the order of the sweeper and of
-    // erasures.
-    let waiting_lanes = planned.iter().filter(|it| it.pending.is_some()).map(|it| it.replay.destination_id);
-    for destination in waiting_lanes.collect::<BTreeSet<_>>() {
-        match destinations::raise_revision(db, scope, destination).await {
-            // The destination was deleted since the plan, and its lane cancels what is pending.
-            Err(ConfigError::Conflict { .. }) => {}
-            nudged => nudged?,
-        }
-        lanes::wake(db, scope, destination).await?;
-    }
-    let ids: Vec<_> = planned.iter().map(|it| it.replay.event_id).collect();
-    let held: HashSet<_> = events::lock_for_queueing(db, scope, &ids).await?.into_iter().collect();
-    let (mut new, mut brought_forward) = (Vec::new(), Vec::new());
-    for Planned { replay, pending } in planned.into_iter().filter(|it| held.contains(&it.replay.event_id)) {
-        match pending {
-            Some(delivery) => brought_forward.push((delivery, replay.webhook_id)),
-            None => new.push(replay),
-        }
-    }
-    deliveries::bring_forward(db, scope, &brought_forward, now).await?;
-    queue::add_replays(db, scope, &new, now).await?;
-    Ok(held.len())
 }

@@ -14,7 +14,7 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(50);
 /// Between tries of a request that is worth retrying.
 pub(super) const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(id = "connection")]
 #[command(next_help_heading = "Connection")]
 pub(super) struct Options {
@@ -26,9 +26,9 @@ pub(super) struct Options {
     #[arg(long, global = true, env = "HOOKSTEAD_API_KEY", hide_env_values = true)]
     key: Option<Secret>,
 
-    /// The account that an operator acts for
-    #[arg(long, global = true, env = "HOOKSTEAD_ACCOUNT", value_name = "ID")]
-    account: Option<String>,
+    /// The account that an operator acts for, by its id, its external id or its name
+    #[arg(long, global = true, env = "HOOKSTEAD_ACCOUNT")]
+    pub(super) account: Option<String>,
 
     /// Print JSON in place of tables
     #[arg(long, global = true)]
@@ -51,6 +51,7 @@ pub(super) fn is_worth_retrying(error: &anyhow::Error) -> bool {
     is_passing
 }
 
+#[derive(Clone)]
 pub(super) struct Api {
     http: reqwest::Client,
     options: Options,
@@ -68,6 +69,11 @@ impl Api {
             http = http.no_proxy();
         }
         Ok(Self { http: http.build()?, key: key.context("give an API key with --key or HOOKSTEAD_API_KEY")?, options })
+    }
+
+    pub(super) fn for_account(mut self, id: String) -> Self {
+        self.options.account = Some(id);
+        self
     }
 
     pub(super) fn key(&self) -> &Secret {
@@ -101,7 +107,7 @@ impl Api {
     async fn exchange(&self, method: Method, url: url::Url, body: String) -> anyhow::Result<Response> {
         let mut request = self.http.request(method, url).bearer_auth(self.key.expose()).body(body);
         if let Some(account) = &self.options.account {
-            request = request.header("hookstead-account", account.trim());
+            request = request.header("hookstead-account", account);
         }
         let unreachable = |error: reqwest::Error| {
             anyhow!(error.without_url()).context(format!("could not reach {}", self.options.url))

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::terminal::{remark, say};
 
-const COLUMNS: [&str; 5] = ["id", "received_at", "provider", "type", "provider_event_id"];
+pub(super) const COLUMNS: [&str; 5] = ["id", "received_at", "provider", "type", "provider_event_id"];
 const TAIL_POLL: Duration = Duration::from_millis(500);
 /// Events commit out of the order of their ids, by up to this.
 const TAIL_OVERLAP: Span = Span::seconds(20);
@@ -53,7 +53,7 @@ pub struct FilterTrial {
     /// As JSON, such as '{"pointer": "/amount", "gte": 100}'
     #[arg(value_parser = <Value as std::str::FromStr>::from_str)]
     filter: Value,
-    #[arg(long = "endpoint", value_name = "ID", value_parser = not_blank)]
+    #[arg(long = "endpoint", value_name = "NAME_OR_ID", value_parser = not_blank)]
     endpoint_id: Option<String>,
     /// A type, or a pattern such as 'invoice.*'
     #[arg(long = "type", value_name = "TYPE", value_parser = not_blank)]
@@ -65,7 +65,9 @@ pub struct FilterTrial {
 pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
     match action {
         Action::List { selection, length } => {
-            Pages::new(api, "/v1/events", json!(selection)).print(&COLUMNS, length, SCREENFUL).await?
+            Pages::new(api, "/v1/events", api.resolve(json!(selection)).await?)
+                .print(&COLUMNS, length, SCREENFUL)
+                .await?
         }
         Action::Duplicates { id, length } => {
             let path = format!("/v1/events/{id}/duplicates");
@@ -73,7 +75,7 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
         }
         Action::Show { id } => {
             let mut event = api.get(&format!("/v1/events/{id}")).await?;
-            let routing = api.get(&format!("/v1/events/{id}/routing")).await?["data"].take();
+            let routing = api.get(&format!("/v1/events/{}/routing", table::plain(&event["id"]))).await?["data"].take();
             if api.prints_json() {
                 event["routing"] = routing;
                 table::print_json(&event);
@@ -86,10 +88,13 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
                 );
             }
         }
-        Action::Body { id } => bodies::print(api, &format!("/v1/events/{id}")).await?,
+        Action::Body { id } => {
+            let event = api.get(&format!("/v1/events/{id}")).await?;
+            bodies::print(api, &format!("/v1/events/{}", table::plain(&event["id"]))).await?;
+        }
         Action::Tail { selection } => tail(api, selection).await?,
         Action::TryFilter(trial) => {
-            let verdicts = api.post("/v1/filters/try", &json!(trial)).await?;
+            let verdicts = api.post("/v1/filters/try", &api.resolve(json!(trial)).await?).await?;
             let verdicts = verdicts["data"].as_array().context("no verdicts")?;
             let passing = verdicts.iter().filter(|verdict| verdict["passes"] == true).count();
             remark(match verdicts.len() {
@@ -103,11 +108,11 @@ pub(super) async fn run(api: &Api, action: Action) -> anyhow::Result<()> {
 }
 
 async fn tail(api: &Api, selection: Selection) -> anyhow::Result<()> {
-    let start = match &selection.since {
+    let (mut query, mut shown) = (api.resolve(json!(selection)).await?, BTreeSet::<EventId>::new());
+    let start = match query["since"].as_str() {
         Some(since) => since.parse::<Moment>().context("--since")?.0,
         None => Clock::default().now(),
     };
-    let (mut query, mut shown) = (json!(selection), BTreeSet::<EventId>::new());
     loop {
         let since = shown.last().map_or(start, |newest| start.max(time_of(newest.uuid()) - TAIL_OVERLAP));
         query["since"] = json!(Moment(since));

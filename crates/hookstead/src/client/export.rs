@@ -6,15 +6,26 @@ use std::{
 
 use anyhow::{Context, ensure};
 use reqwest::Method;
+use serde::Serialize;
 use serde_json::json;
 
 use super::{api::Api, lists::NO_MATCH, selection::Selection, table};
 use crate::terminal::{Progress, say};
 
+#[derive(clap::Args, Serialize)]
+struct Query {
+    #[command(flatten)]
+    #[serde(flatten)]
+    selection: Selection,
+    /// Why, such as a ticket's number. The audit log keeps it
+    #[arg(long, value_name = "TEXT")]
+    reference: Option<String>,
+}
+
 #[derive(clap::Args)]
 pub struct Export {
     #[command(flatten)]
-    selection: Selection,
+    query: Query,
     /// Write to this file, which only you can read, and not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -34,9 +45,9 @@ pub(super) async fn run(api: &Api, export: Export) -> anyhow::Result<()> {
                 say(table::with_safe_escapes(String::from_utf8_lossy(line).trim_end()));
                 Ok(())
             };
-            download(api, &export.selection, &mut progress, show).await?
+            download(api, &export.query, &mut progress, show).await?
         }
-        None => download(api, &export.selection, &mut progress, |line| io::stdout().write_all(line)).await?,
+        None => download(api, &export.query, &mut progress, |line| io::stdout().write_all(line)).await?,
     };
     progress.finish(if events == 0 {
         format!("{NO_MATCH} Exported 0 events.")
@@ -52,7 +63,7 @@ async fn write_file(api: &Api, export: &Export, path: &Path, progress: &mut Prog
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // A pipe or a device is written to, and never replaced.
         let mut stream = File::options().write(true).open(path)?;
-        return download(api, &export.selection, progress, |line| stream.write_all(line)).await;
+        return download(api, &export.query, progress, |line| stream.write_all(line)).await;
     }
     // An empty file, as `mktemp` makes, has nothing to lose.
     let may_replace = export.force || existing.as_ref().is_some_and(|existing| existing.len() == 0);
@@ -62,7 +73,7 @@ async fn write_file(api: &Api, export: &Export, path: &Path, progress: &mut Prog
     // A temporary file has mode 600.
     let mut draft = tempfile::Builder::new().prefix(".unfinished-export-").tempfile_in(folder)?;
     let events = tokio::select! {
-        events = download(api, &export.selection, progress, |line| draft.write_all(line)) => events?,
+        events = download(api, &export.query, progress, |line| draft.write_all(line)) => events?,
         // Returning deletes the draft, which an unhandled Ctrl-C would leave behind.
         _ = tokio::signal::ctrl_c() => anyhow::bail!("it was interrupted"),
     };
@@ -74,12 +85,12 @@ async fn write_file(api: &Api, export: &Export, path: &Path, progress: &mut Prog
 /// Hands over one whole line at a time, and says how many there were.
 async fn download(
     api: &Api,
-    selection: &Selection,
+    query: &Query,
     progress: &mut Progress,
     mut write: impl FnMut(&[u8]) -> io::Result<()>,
 ) -> anyhow::Result<usize> {
     const CUT_OFF: &str = "the export was cut off, and is not whole";
-    let mut response = api.send(Method::GET, "/v1/export", &json!(selection)).await?;
+    let mut response = api.send(Method::GET, "/v1/export", &api.resolve(json!(query)).await?).await?;
     let (mut events, mut bytes, mut line) = (0, 0, Vec::new());
     while let Some(chunk) = response.chunk().await.context(CUT_OFF)? {
         for part in chunk.split_inclusive(|&byte| byte == b'\n') {

@@ -6,10 +6,11 @@ mod staying;
 
 use std::{env, fs};
 
-use domain::{DestinationId, DestinationUrl};
+use domain::DestinationUrl;
+use tenant_config::destinations::Signing;
 
 use self::app::App;
-use super::api::Api;
+use super::{api::Api, names};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -25,15 +26,19 @@ pub struct Options {
     #[arg(long)]
     name: Option<String>,
 
-    /// Stay, in the pull destination with this id
-    #[arg(long, value_name = "ID", conflicts_with = "name")]
-    destination: Option<DestinationId>,
+    /// Stay, in the pull destination with this name or id, which must exist
+    #[arg(long, value_name = "NAME_OR_ID", conflicts_with = "name")]
+    destination: Option<String>,
+
+    /// With `provider`, each event is also signed as its provider signs, with its endpoint's secret
+    #[arg(long, value_name = "standard|provider", default_value = "standard")]
+    signing: Signing,
 }
 
 pub(super) async fn run(api: &Api, options: Options) -> anyhow::Result<()> {
-    let app = App::new(options.forward)?;
+    let app = App::new(options.forward, options.signing)?;
     let id = match (options.destination, options.name.or_else(|| options.stay.then(own_name))) {
-        (Some(id), _) => id.to_string(),
+        (Some(destination), _) => api.id_of(&names::DESTINATION, &destination).await?,
         (None, Some(name)) => staying::find_or_create(api, name.trim()).await?,
         (None, None) => return following::run(api, &app).await,
     };

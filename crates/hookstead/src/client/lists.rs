@@ -32,6 +32,8 @@ pub(super) struct Pages<'a> {
     path: &'a str,
     query: Value,
     pub(super) has_more: bool,
+    /// How many rows all pages have, where the list says so.
+    total: Option<u64>,
 }
 
 impl Api {
@@ -43,7 +45,7 @@ impl Api {
 
 impl<'a> Pages<'a> {
     pub(super) fn new(api: &'a Api, path: &'a str, query: Value) -> Self {
-        Self { api, path, query, has_more: true }
+        Self { api, path, query, has_more: true, total: None }
     }
 
     /// A search's page may be empty and still not be its last.
@@ -55,6 +57,7 @@ impl<'a> Pages<'a> {
         if let Some(dropped @ 1..) = page["dropped"].as_u64().filter(|_| self.query["cursor"].is_null()) {
             remark(format!("{dropped} more were not kept, because their endpoint was at its limit."));
         }
+        self.total = page["total"].as_u64();
         self.query["cursor"] = page["next_cursor"].take();
         self.has_more = !self.query["cursor"].is_null();
         Ok(rows)
@@ -85,7 +88,8 @@ impl<'a> Pages<'a> {
         let note = match rows.len() {
             0 if is_filtered => Some(NO_MATCH.to_owned()),
             shown if self.has_more => {
-                Some(format!("These are the first {shown}. There are more: use --all or --limit."))
+                let of_all = self.total.map(|total| format!(" of {total}")).unwrap_or_default();
+                Some(format!("These are the first {shown}{of_all}. There are more: use --all or --limit."))
             }
             _ => None,
         };

@@ -1,7 +1,7 @@
 use std::{io, path::PathBuf};
 
 use anyhow::Context;
-use domain::{DestinationId, Secret, text};
+use domain::{Secret, text};
 use reqwest::Method;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::{
     api::{Api, RECONNECT_PAUSE, is_worth_retrying},
     fields::read_text,
+    names,
 };
 
 const TRIES: usize = 3;
@@ -33,9 +34,9 @@ pub struct Options {
     order_key: Option<String>,
 
     /// Send it to this destination alone. Repeatable
-    #[arg(long = "destination", value_name = "ID")]
+    #[arg(long = "destination", value_name = "NAME_OR_ID")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    destination_ids: Vec<DestinationId>,
+    destination_ids: Vec<String>,
 }
 
 pub(super) async fn run(api: &Api, mut options: Options) -> anyhow::Result<()> {
@@ -44,6 +45,9 @@ pub(super) async fn run(api: &Api, mut options: Options) -> anyhow::Result<()> {
         None => io::read_to_string(io::stdin()).context("could not read standard input as UTF-8")?,
     };
     let data: &RawValue = serde_json::from_str(text::trim(&data)).context("the data is not JSON")?;
+    for destination in &mut options.destination_ids {
+        *destination = api.id_of(&names::DESTINATION, destination).await?;
+    }
     // With an id, trying again cannot make a second event.
     options.id.get_or_insert_with(|| Secret::random_token("").expose().to_owned());
 

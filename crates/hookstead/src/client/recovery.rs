@@ -1,13 +1,12 @@
 use anyhow::Context;
-use domain::EndpointId;
 use serde_json::json;
 
-use super::{api::Api, jobs, table::plain};
+use super::{api::Api, following, names, table::plain};
 
 #[derive(clap::Args)]
 pub struct Endpoint {
-    /// An endpoint's id
-    id: EndpointId,
+    /// An endpoint's name or id
+    endpoint: String,
 }
 
 #[derive(clap::Args)]
@@ -19,14 +18,16 @@ pub struct Recover {
     since: Option<String>,
 }
 
-pub(super) async fn show(api: &Api, Endpoint { id }: Endpoint) -> anyhow::Result<()> {
+pub(super) async fn show(api: &Api, Endpoint { endpoint }: Endpoint) -> anyhow::Result<()> {
+    let id = api.id_of(&names::ENDPOINT, &endpoint).await?;
     api.print_one(&api.get(&format!("/v1/endpoints/{id}/recovery")).await?);
     Ok(())
 }
 
-pub(super) async fn recover(api: &Api, Recover { endpoint: Endpoint { id }, since }: Recover) -> anyhow::Result<()> {
-    let job = jobs::follow(api, &format!("/v1/endpoints/{id}/recover"), &json!({"since": since})).await?;
-    let reported = jobs::report(api, &job);
+pub(super) async fn recover(api: &Api, Recover { endpoint, since }: Recover) -> anyhow::Result<()> {
+    let id = api.id_of(&names::ENDPOINT, &endpoint.endpoint).await?;
+    let job = following::follow(api, &format!("/v1/endpoints/{id}/recover"), json!({"since": since})).await?;
+    let reported = following::report(api, &job);
     if job["status"] != "failed" {
         return reported;
     }

@@ -3,28 +3,45 @@ use serde::Serialize;
 /// Which events. One must meet all that is given.
 #[derive(clap::Args, Serialize)]
 pub struct Selection {
-    #[arg(long = "endpoint", value_name = "ID", value_parser = not_blank)]
+    /// That came by this endpoint
+    #[arg(long = "endpoint", value_name = "NAME_OR_ID", value_parser = not_blank)]
     endpoint_id: Option<String>,
     /// A type, or a pattern such as 'invoice.*'
     #[arg(long = "type", value_name = "TYPE", value_parser = not_blank)]
     r#type: Option<String>,
     #[arg(long, value_name = "ID", value_parser = not_blank)]
     provider_event_id: Option<String>,
-    /// Received at this time or date, or later
+    /// Received at this time or later: a time, a date, or how long ago, such as 1h
     #[arg(long, value_name = "TIME", value_parser = not_blank)]
-    pub(super) since: Option<String>,
-    /// Received before this time or date
+    since: Option<String>,
+    /// Received before this time
     #[arg(long, value_name = "TIME", value_parser = not_blank)]
     pub(super) until: Option<String>,
-    /// With this text in the body, or for an erasure anywhere
-    #[arg(long = "text", short, value_name = "TEXT", value_parser = not_blank)]
-    q: Option<String>,
+    /// With this text in the body, or for an erasure anywhere. Repeat it for any of several
+    #[arg(long = "text", short = 'q', value_name = "TEXT", value_parser = not_blank)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    texts: Vec<String>,
     /// Whose latest delivery to a destination has this status, such as failed
     #[arg(long = "status", value_name = "STATUS", value_parser = not_blank)]
     delivery_status: Option<String>,
     /// And ended for this reason, such as stale_event
     #[arg(long = "reason", value_name = "REASON", value_parser = not_blank, requires = "delivery_status")]
     delivery_reason: Option<String>,
+    /// With an attempt at this time or later, whenever it was received
+    #[arg(long, value_name = "TIME", value_parser = not_blank)]
+    attempted_since: Option<String>,
+    /// With an attempt before this time
+    #[arg(long, value_name = "TIME", value_parser = not_blank)]
+    attempted_until: Option<String>,
+    /// With an attempt that got this answer, such as 200 or 5xx
+    #[arg(long, value_name = "STATUS", value_parser = not_blank)]
+    response_status: Option<String>,
+    /// That this replay or retry sent
+    #[arg(long = "job", value_name = "ID", value_parser = not_blank)]
+    job_id: Option<String>,
+    /// That an app got under this webhook-id
+    #[arg(long, value_name = "ID", value_parser = not_blank)]
+    webhook_id: Option<String>,
     /// With no delivery at all, such as those that came before there was a destination
     #[arg(long, conflicts_with = "delivery_status")]
     #[serde(skip_serializing_if = "std::ops::Not::not")]

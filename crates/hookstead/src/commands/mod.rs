@@ -6,5 +6,4 @@ pub(crate) mod doctor;
 pub(crate) mod operator;
 pub(crate) mod reseal;
 pub(crate) mod restore;
-pub(crate) mod send;
 pub(crate) mod spool;

@@ -1,6 +1,5 @@
 use std::{
-    fs::{self, File},
-    io::{self, Read},
+    fs,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
@@ -8,18 +7,16 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use backup::{Backup, Manifest, Restored};
 use database::{DataDir, EmbeddedError, MasterKeys, Sealer};
-use domain::Secret;
+use domain::{Clock, Secret};
 use nix::unistd::Uid;
 use sqlx::PgConnection;
 
-use super::backup::show;
+use super::backup::{Input, open, show};
 use crate::{
     location::{Location, with_connection, with_embedded},
     storage::{self, MASTER_KEY},
     terminal::{Progress, say},
 };
-
-type Input = Box<dyn Read>;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -81,12 +78,11 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<()> {
     if let Some(how) = key_advice {
         say(format!("To serve it, set {MASTER_KEY} {how}."));
     }
+    say(
+        "What was erased since then is back. Once it runs, apply the receipts of those erasures with `hookstead receipts apply`.",
+    );
     say("Stop the installation that it came from before you start this one, or both will deliver what was pending.");
     Ok(())
-}
-
-fn open(path: &Path) -> anyhow::Result<Backup<Input>> {
-    Ok(Backup::open(if path == "-" { Box::new(io::stdin()) as Input } else { Box::new(File::open(path)?) })?)
 }
 
 fn given_key(options: &Options) -> anyhow::Result<Option<Candidate>> {
@@ -164,5 +160,5 @@ fn key_to_keep(manifest: &Manifest, present: Option<&Candidate>) -> anyhow::Resu
 
 async fn load(backup: Backup<Input>, db: &mut PgConnection) -> anyhow::Result<Restored> {
     let mut progress = Progress::default();
-    Ok(backup.restore(db, |position| show(&mut progress, "Restoring", &position)).await?)
+    Ok(backup.restore(db, Clock::default().now(), |position| show(&mut progress, "Restoring", &position)).await?)
 }

@@ -13,7 +13,7 @@ use anyhow::Context;
 use bodies::{Bodies, FreshPayloads};
 use clap::ValueEnum;
 use database::Database;
-use delivery::{CancellationRunner, ReplayRunner};
+use delivery::{CancellationRunner, ReplayRunner, RetryRunner};
 use domain::{AddressPolicy, Clock, Email, SystemScope};
 use identity::{
     links::{Link, Purpose},
@@ -154,6 +154,9 @@ pub(super) async fn run(
     if options.has(Role::Delivery) {
         background.spawn("replays", &shared, move |(database, installation)| {
             jobs::run(ReplayRunner(installation.clone()), system, database, installation.clock)
+        });
+        background.spawn("retries", &shared, move |(database, installation)| {
+            jobs::run(RetryRunner(installation.clone()), system, database, installation.clock)
         });
         background.spawn("cancellations", &shared, move |(database, installation)| {
             jobs::run(CancellationRunner(installation.clone()), system, database, installation.clock)

@@ -8,8 +8,7 @@ use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
 use crate::{
-    attempts::seal_reply,
-    column, duplicates,
+    attempts, column, duplicates,
     fresh_bodies::{self, Sealed, stored_provider_id},
     payloads,
     selection::BYTES_PER_BATCH,
@@ -50,7 +49,7 @@ pub(super) async fn attempts(
         scope.uuid(),
         &column(&rows, |row| row.delivery_id),
         &column(&rows, |row| row.number),
-        &column(&rows, |row| seal_reply(&key, row.delivery_id, row.number, &row.reply)),
+        &column(&rows, |row| attempts::seal_reply(&key, Place::Reply(row.delivery_id, row.number), &row.reply)),
     )
     .execute(db)
     .await?;

@@ -1,23 +1,21 @@
+mod criteria;
 mod latest;
+mod list;
 mod status;
 
-use std::collections::HashSet;
-
-use domain::{AccountScope, Cursor, DeliveryId, DestinationId, EventId, Page, Paging, Timestamp};
-use serde::{Deserialize, Serialize};
+use domain::{AccountScope, DeliveryId, DestinationId, EventId, Timestamp};
+use serde::Serialize;
 use sqlx::PgConnection;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 pub use self::{
+    criteria::{Candidate, Criteria},
     latest::{Latest, latest},
+    list::{DeliveryFilter, list},
     status::{Reason, Status},
 };
 use crate::{attempts::AttemptError, column, lanes};
-
-/// A list that filters rows after reading them scans this many at a time, at most `SCANS_PER_PAGE` times for a page.
-const ROWS_PER_SCAN: i64 = 1000;
-const SCANS_PER_PAGE: usize = 10;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Delivery {
@@ -39,54 +37,27 @@ pub struct Delivery {
     pub finished_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct DeliveryFilter {
-    pub event_id: Option<EventId>,
-    pub destination_id: Option<DestinationId>,
-    /// Without `event_id`, a delivery that ended undelivered is left out once its event has been sent there again.
-    pub status: Option<Status>,
-}
-
-pub async fn list(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    filter: &DeliveryFilter,
-    paging: Paging,
-) -> sqlx::Result<Page<Delivery>> {
-    let only_latest = filter.event_id.is_none() && filter.status.is_some_and(Status::is_undelivered);
-    let (mut found, mut below, mut most) = (Vec::new(), paging.below(), paging.rows());
-    for _ in 0..SCANS_PER_PAGE {
-        let mut rows = select(db, scope, None, filter, None, below, Some(most)).await?;
-        let next = rows.last().map(|last| last.id.uuid()).filter(|_| rows.len() as i64 == most);
-        if only_latest {
-            let latest = latest(db, scope, &column(&rows, |row| row.event_id)).await?;
-            let latest: HashSet<_> = latest.into_iter().map(|delivery| delivery.id).collect();
-            rows.retain(|row| latest.contains(&row.id));
-        }
-        found.extend(rows);
-        match next.filter(|_| (found.len() as i64) < paging.rows()) {
-            Some(next) => (below, most) = (next, ROWS_PER_SCAN),
-            None => return Ok(paging.page(found, |delivery| delivery.id.uuid())),
-        }
-    }
-    Ok(Page { data: found, next_cursor: Some(Cursor(below)) })
-}
-
 pub async fn find(db: &mut PgConnection, scope: AccountScope, id: DeliveryId) -> sqlx::Result<Option<Delivery>> {
-    Ok(select(db, scope, Some(id), &DeliveryFilter::default(), None, Uuid::max(), Some(1)).await?.pop())
+    Ok(select(db, scope, Wanted { ids: Some(&[id.uuid()]), ..Wanted::default() }).await?.pop())
 }
 
-async fn select(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    id: Option<DeliveryId>,
-    filter: &DeliveryFilter,
-    all_of: Option<&[EventId]>,
-    below: Uuid,
+/// All deliveries of these events, newest first.
+pub async fn of_events(db: &mut PgConnection, scope: AccountScope, events: &[EventId]) -> sqlx::Result<Vec<Delivery>> {
+    select(db, scope, Wanted { events: Some(events), ..Wanted::default() }).await
+}
+
+#[derive(Default)]
+struct Wanted<'a> {
+    ids: Option<&'a [Uuid]>,
+    event: Option<EventId>,
+    events: Option<&'a [EventId]>,
+    destination: Option<DestinationId>,
+    status: Option<Status>,
+    below: Option<Uuid>,
     most: Option<i64>,
-) -> sqlx::Result<Vec<Delivery>> {
+}
+
+async fn select(db: &mut PgConnection, scope: AccountScope, wanted: Wanted<'_>) -> sqlx::Result<Vec<Delivery>> {
     sqlx::query_as!(
         Delivery,
         r#"
@@ -96,7 +67,7 @@ async fn select(
             last.error AS "last_error?: _"
         FROM (
             SELECT * FROM all_deliveries
-            WHERE account_id = $1 AND id < $2 AND ($4::uuid IS NULL OR id = $4) AND ($5::uuid IS NULL OR event_id = $5)
+            WHERE account_id = $1 AND id < $2 AND ($4::uuid[] IS NULL OR id = ANY ($4)) AND ($5::uuid IS NULL OR event_id = $5)
                 AND ($6::uuid IS NULL OR destination_id = $6) AND ($7::text IS NULL OR status = $7)
                 AND ($8::uuid[] IS NULL OR event_id = ANY ($8))
             ORDER BY id DESC LIMIT $3
@@ -108,13 +79,13 @@ async fn select(
         ORDER BY id DESC
         "#,
         scope.uuid(),
-        below,
-        most,
-        id.map(DeliveryId::uuid),
-        filter.event_id.map(EventId::uuid),
-        filter.destination_id.map(DestinationId::uuid),
-        filter.status.map(Status::as_str),
-        all_of.map(|events| column(events, |id| id.uuid())) as _,
+        wanted.below.unwrap_or(Uuid::max()),
+        wanted.most,
+        wanted.ids,
+        wanted.event.map(EventId::uuid),
+        wanted.destination.map(DestinationId::uuid),
+        wanted.status.map(Status::as_str),
+        wanted.events.map(|events| column(events, |id| id.uuid())) as _,
     )
     .fetch_all(db)
     .await
@@ -171,35 +142,4 @@ pub async fn retry(
     .execute(&mut *db)
     .await?;
     lanes::wake(db, scope, delivery.destination_id).await
-}
-
-/// Makes pending deliveries due now, in their order and without spending a retry. One that comes with a new
-/// `webhook-id` is sent under that, even if an attempt is under way. The caller wakes their lanes.
-pub async fn bring_forward(
-    db: &mut PgConnection,
-    scope: AccountScope,
-    deliveries: &[(DeliveryId, Option<EventId>)],
-    now: Timestamp,
-) -> sqlx::Result<()> {
-    sqlx::query!(
-        "
-        UPDATE queue SET due_at = CASE WHEN due_at IS NOT NULL THEN $4::timestamptz END, leased_at = NULL,
-            scheduled_at = CASE WHEN leased_at IS NULL THEN greatest(scheduled_at, due_at) ELSE scheduled_at END,
-            webhook_id = coalesce(new_id, webhook_id), generation = generation + (new_id IS NOT NULL)::integer
-        FROM unnest($2::uuid[], $3::uuid[]) AS wanted (delivery, new_id)
-        WHERE account_id = $1 AND id = ANY (ARRAY[delivery]) AND (new_id IS NOT NULL OR due_at > $4 AND leased_at IS NULL)
-        ",
-        scope.uuid(),
-        &column(deliveries, |(id, _)| id.uuid()),
-        column(deliveries, |(_, new_id)| new_id.map(EventId::uuid)) as _,
-        now,
-    )
-    .execute(db)
-    .await
-    .map(drop)
-}
-
-/// All deliveries of these events.
-pub async fn of_events(db: &mut PgConnection, scope: AccountScope, events: &[EventId]) -> sqlx::Result<Vec<Delivery>> {
-    select(db, scope, None, &DeliveryFilter::default(), Some(events), Uuid::max(), None).await
 }

@@ -20,7 +20,7 @@ pub async fn next(
     (after, before): (Uuid, Uuid),
 ) -> database::Result<Examined> {
     let select = search.select;
-    if select.q.is_none() && (select.delivery_status.is_some() || select.unrouted) {
+    if search.texts.is_none() && select.is_about_deliveries() {
         return Ok(Examined::default());
     }
     let ((after, before), key) = (select.range(after, before), search.bodies.key(scope)?);
@@ -47,7 +47,7 @@ pub async fn next(
         select.provider_event_id.as_ref().map(|id| key.hash(id).to_vec()),
     );
     let rows = rows.fetch_all(&mut *db).await?;
-    let documents = match select.q {
+    let documents = match search.texts {
         Some(_) => documents(db, search.bodies, scope, &column(&rows, |row| row.id.into())).await?,
         None => vec![Document::default(); rows.len()],
     };

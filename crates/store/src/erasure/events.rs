@@ -13,7 +13,7 @@ use crate::{
     events,
     payloads::{self, Stored},
     queue,
-    selection::{Batch, Selection, Walk},
+    selection::{Batch, Walk},
 };
 
 /// The next events that match, and the others that were searched, whose replies may still hold the text.
@@ -23,11 +23,10 @@ pub async fn next(
     search: Search<'_>,
     walk: Walk,
 ) -> database::Result<(Batch, Vec<EventId>)> {
-    if search.select.q.is_none() {
+    if search.texts.is_none() {
         return Ok((search.select.next(db, search.bodies, scope, &walk).await?, Vec::new()));
     }
-    let all_but_the_text = Selection { q: None, ..search.select.clone() };
-    let mut batch = all_but_the_text.next(db, search.bodies, scope, &Walk { loads_bodies: true, ..walk }).await?;
+    let mut batch = search.select.next(db, search.bodies, scope, &Walk { loads_bodies: true, ..walk }).await?;
     let (ids, mut documents) = (batch.ids(), Vec::new());
     for (&id, stored) in ids.iter().zip(payloads::load_each(db, search.bodies, scope, &ids).await?) {
         let without_body = match stored {
@@ -61,8 +60,7 @@ pub async fn erase(
     ids: &[EventId],
     now: Timestamp,
 ) -> database::Result<usize> {
-    let holds_text =
-        |label: &Vec<u8>| search.select.q.as_ref().is_some_and(|text| text.is_found_in(label, search.words()));
+    let holds_text = |label: &Vec<u8>| search.texts.is_some_and(|texts| texts.is_found_in(label, search.words()));
     let mut events = events::find_all(db, search.bodies, scope, ids).await?;
     events.retain_mut(|event| {
         let taken =
@@ -96,7 +94,7 @@ pub async fn erase(
     let changed = changed.execute(&mut *db).await?.rows_affected();
     let whole: Vec<_> = events.iter().filter(|event| event.erased_at.is_none()).map(|event| event.id).collect();
     payloads::remove(db, scope, &whole, Trim::AfterErasure { now }).await?;
-    queue::end_for_events(db, scope, ids, None, Reason::EventErased, now).await?;
+    queue::end_for_events(db, scope, ids, Reason::EventErased, now).await?;
     replies::erase_all_of(db, scope, ids).await?;
     Ok(changed as usize)
 }

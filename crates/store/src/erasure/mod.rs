@@ -7,10 +7,11 @@ pub mod duplicates;
 pub mod events;
 pub mod rejections;
 pub mod replies;
+pub mod searches;
 
 use bodies::{
     Bodies,
-    search::{Document, Finding, Words},
+    search::{self, Document, Finding, Words},
 };
 use domain::AccountScope;
 use uuid::Uuid;
@@ -24,7 +25,9 @@ const MOST_ROWS: i64 = 500;
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub bodies: &'a Bodies,
+    /// All conditions but the texts.
     pub select: &'a Selection,
+    pub texts: Option<&'a search::Search>,
     pub partial_words: bool,
 }
 
@@ -39,8 +42,8 @@ impl Search<'_> {
 
     /// With no text to look for, every document matches. There may be fewer findings than documents.
     async fn look_in_each(self, scope: AccountScope, documents: Vec<Document>) -> database::Result<Vec<Finding>> {
-        match &self.select.q {
-            Some(text) => text.look_in_each(scope, documents, self.words()).await,
+        match self.texts {
+            Some(texts) => texts.look_in_each(scope, documents, self.words()).await,
             None => Ok(vec![Finding::Found; documents.len()]),
         }
     }

@@ -18,9 +18,9 @@ pub async fn next(
     search: Search<'_>,
     (after, before): (Uuid, Uuid),
 ) -> database::Result<Examined> {
-    let Selection { event_type, provider_event_id, delivery_status, unrouted, event_ids, q, .. } = search.select;
-    let is_about_events = event_type.is_some() || provider_event_id.is_some() || delivery_status.is_some() || *unrouted;
-    if q.is_none() && is_about_events || event_ids.is_some() {
+    let Selection { event_type, provider_event_id, event_ids, .. } = search.select;
+    let is_about_events = event_type.is_some() || provider_event_id.is_some() || search.select.is_about_deliveries();
+    if search.texts.is_none() && is_about_events || event_ids.is_some() {
         return Ok(Examined::default());
     }
     let (after, before) = search.select.range(after, before);
@@ -37,7 +37,7 @@ pub async fn next(
         before,
         MOST_ROWS,
         search.select.endpoint_id.map(EndpointId::uuid),
-        q.is_some(),
+        search.texts.is_some(),
         BYTES_PER_BATCH,
     );
     let documents = rows.fetch_all(db).await?.into_iter().map(|row| {

@@ -1,6 +1,9 @@
 //! Erases receivers' replies. A reply can name a person whom its event does not, and then only the reply is erased.
 
-use bodies::search::{Document, Finding};
+use bodies::{
+    Exchange, Place,
+    search::{Document, Finding},
+};
 use domain::{AccountScope, EventId, Headers};
 use sqlx::PgConnection;
 use uuid::Uuid;
@@ -8,7 +11,7 @@ use uuid::Uuid;
 use super::Search;
 use crate::{attempts, column};
 
-/// A reply is at most 1 KiB, so these deliveries have a few megabytes of them.
+/// An attempt keeps a few kilobytes at most, so these deliveries have a few megabytes of them.
 const DELIVERIES_AT_A_TIME: usize = 200;
 
 #[derive(Default)]
@@ -38,8 +41,8 @@ pub async fn search(
             deliveries,
         );
         let rows = rows.fetch_all(&mut *db).await?.into_iter().map(|row| {
-            let open = || attempts::open_reply(&key, row.delivery_id, row.number, row.sealed_reply?).ok();
-            let document = row.response_body.or_else(open).map(|it| Document::of_body(&Headers::default(), it.into()));
+            let place = Place::Reply(row.delivery_id, row.number);
+            let document = attempts::open(&key, place, row.response_body, row.sealed_reply).map(document_of).ok();
             ((row.delivery_id, row.number), document.unwrap_or_else(Document::damaged))
         });
         let (mut attempts, mut documents): (Vec<_>, Vec<_>) = rows.unzip();
@@ -53,6 +56,14 @@ pub async fn search(
         }
     }
     Ok(replies)
+}
+
+/// A script can have put the text into the request's URL or headers, and a receiver into its own headers.
+fn document_of((exchange, reply): (Option<Exchange>, Option<Vec<u8>>)) -> Document {
+    let Exchange { url, changed_headers, response_headers, .. } = exchange.unwrap_or_default();
+    let headers = Headers::from([changed_headers, response_headers].concat());
+    let document = Document::of_body(&Headers::default(), reply.unwrap_or_default().into());
+    document.with([url]).with(headers.iter().map(|(_, value)| value))
 }
 
 /// A retry by hand moves a first attempt's reply from its delivery's row to `attempts`. The lock waits for one that is

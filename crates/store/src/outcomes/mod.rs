@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::{
     alerts::{self, AlertKind, Occurrence},
-    attempts::{self, Attempt, AttemptError},
+    attempts::{Attempt, AttemptError},
     column,
     deliveries::{Reason, Status},
     distribution::sole_account,
@@ -85,14 +85,13 @@ impl Outcome {
 
     fn form(&self, bodies: &Bodies) -> database::Result<Form<'_>> {
         let (Self { delivery, next, .. }, Some(attempt)) = (self, &self.attempt) else { return Ok(Form::default()) };
-        let reply = attempt.response_body.as_deref();
         let Some(key) = bodies.key_for_writing(self.lease.scope)? else {
-            return Ok(Form { plain_reply: reply, ..Form::default() });
+            return Ok(Form { plain_reply: attempt.response_body.as_deref(), ..Form::default() });
         };
         let is_first = attempt.number == 1 && attempt.trigger == Trigger::First && delivery.generation == 0;
         Ok(Form {
             plain_reply: None,
-            sealed_reply: reply.map(|reply| attempts::seal_reply(&key, delivery.id.uuid(), attempt.number, reply)),
+            sealed_reply: attempt.sealed(&key, delivery.id),
             is_folded: is_first
                 && *next == Next::Delivered
                 && attempt.error.is_none()

@@ -57,6 +57,10 @@ pub struct Channel {
 }
 
 impl Channel {
+    pub fn wants(&self, kind: AlertKind) -> bool {
+        self.settings.alert_kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
+    }
+
     /// Removes what the receiver said from `last_error`, for viewers and the audit log, since it could hold anything.
     pub fn without_reply(mut self) -> Self {
         if let Some(error) = &mut self.last_error {

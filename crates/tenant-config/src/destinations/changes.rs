@@ -4,6 +4,7 @@ use domain::{
     AccountScope, DestinationId, EndpointId, EventTypes, Name, Rate, RetrySchedule, Secret, SecretRing, Span,
     StatusRanges, TargetUrl, Timestamp,
 };
+use providers::standard_webhooks::SigningKey;
 use routing::{Debounce, Filter, Ordering};
 use serde::Deserialize;
 use url::Url;
@@ -39,6 +40,9 @@ pub struct DestinationChanges {
     /// `env`, unless they are given with it.
     #[serde(default, deserialize_with = "sent")]
     url: Option<Option<TargetUrl>>,
+    /// The signing secret, for an app that has one already: `whsec_` and the base64 of 24 to 64 bytes. By default one is
+    /// made. Only a rotation changes it later.
+    secret: Option<Secret>,
     /// Where in a broker the messages go.
     #[serde(default, deserialize_with = "sent")]
     settings: Option<Option<BrokerSettings>>,
@@ -143,11 +147,18 @@ impl Record {
     }
 }
 
+pub(super) fn usable_secret(secret: Secret) -> Result<Secret> {
+    SigningKey::new(&secret).map(|_| secret).map_err(|why| ConfigError::invalid("secret", why))
+}
+
 impl NewDestination {
     pub(super) fn into_record(self, scope: AccountScope, now: Timestamp) -> Result<Record> {
         let Self(changes) = self;
         let mut record = Record::with_defaults(scope, required("name", changes.name.clone())?, now);
         replace(&mut record.settings.kind, changes.kind);
+        if let Some(secret) = changes.secret.clone() {
+            record.secrets.signing = SecretRing::new(usable_secret(secret)?);
+        }
         changes.apply(&mut record)?;
         Ok(record)
     }
@@ -171,6 +182,12 @@ impl DestinationChanges {
     }
 
     pub(super) fn apply(mut self, record: &mut Record) -> Result<()> {
+        if self.secret.as_ref().is_some_and(|secret| secret != record.secrets.signing.current()) {
+            return Err(ConfigError::invalid(
+                "secret",
+                "is not the destination's own. To change it, rotate the secret",
+            ));
+        }
         self.move_login_to_auth()?;
         // Otherwise anyone who may edit a destination could read its credentials by pointing it at their own server.
         let origin = |url: &Option<TargetUrl>| url.as_ref().map(TargetUrl::origin);

@@ -5,6 +5,7 @@ mod changes;
 mod credentials;
 pub(crate) mod declared;
 mod kind;
+pub mod overview;
 mod record;
 mod rules;
 pub mod sending;
@@ -44,15 +45,15 @@ pub async fn create(db: &mut PgConnection, tenant: Tenant<'_>, new: NewDestinati
     check_types_for(db, tenant.scope, record.endpoint_ids.as_deref(), record.settings.event_types.as_ref()).await?;
     record.save(db, tenant.installation).await?;
     store::lanes::create(db, tenant.scope, record.id).await?;
-    Ok((record.show(), record.secrets.signing.current().clone()))
+    Ok((record.show(tenant.now()), record.secrets.signing.current().clone()))
 }
 
 pub async fn list(db: &mut PgConnection, tenant: Tenant<'_>, paging: Paging) -> Result<Page<Destination>> {
-    Ok(record::list(db, tenant, paging).await?.map(|record| record.show()))
+    Ok(record::list(db, tenant, paging).await?.map(|record| record.show(tenant.now())))
 }
 
 pub async fn get(db: &mut PgConnection, tenant: Tenant<'_>, id: DestinationId) -> Result<Destination> {
-    Ok(record::get(db, tenant, id).await?.show())
+    Ok(record::get(db, tenant, id).await?.show(tenant.now()))
 }
 
 /// Passes for a deleted destination too, since its deliveries can still be asked for.
@@ -92,14 +93,24 @@ pub async fn rotate_secret(
     db: &mut PgConnection,
     tenant: Tenant<'_>,
     id: DestinationId,
+    secret: Option<Secret>,
     overlap: Overlap,
 ) -> Result<(Destination, Secret)> {
-    let secret = Secret::random_signing_key();
+    let secret = secret.map_or_else(|| Ok(Secret::random_signing_key()), changes::usable_secret)?;
     let rotate = |record: &mut Record| {
         record.secrets.signing.rotate(secret.clone(), overlap.0, tenant.now());
         Ok(())
     };
     Ok((change(db, tenant, id, rotate).await?.after, secret))
+}
+
+/// From now on each attempt is signed with the present secret alone.
+pub async fn end_overlap(db: &mut PgConnection, tenant: Tenant<'_>, id: DestinationId) -> Result<Changed<Destination>> {
+    let end = |record: &mut Record| {
+        record.secrets.signing.end_overlap();
+        Ok(())
+    };
+    change(db, tenant, id, end).await
 }
 
 pub async fn delete(db: &mut PgConnection, tenant: Tenant<'_>, id: DestinationId) -> Result<Destination> {
@@ -134,13 +145,13 @@ async fn change(
 ) -> Result<Changed<Destination>> {
     accounts::begin_change(db, tenant.scope).await?;
     let mut record = record::get(db, tenant, id).await?;
-    let (before, is_known_to_all_nodes) = (record.show(), rules::feature(&record).is_some());
+    let (before, is_known_to_all_nodes) = (record.show(tenant.now()), rules::feature(&record).is_some());
     edit(&mut record)?;
     upgrades::require(db, rules::feature(&record).filter(|_| !is_known_to_all_nodes)).await?;
     check_endpoints(db, tenant.installation, &record).await?;
     record.save(db, tenant.installation).await?;
     store::lanes::wake(db, tenant.scope, id).await?;
-    Ok(Changed { before, after: record.show() })
+    Ok(Changed { before, after: record.show(tenant.now()) })
 }
 
 async fn check_endpoints(db: &mut PgConnection, installation: &Installation, record: &Record) -> Result<()> {
@@ -158,7 +169,7 @@ async fn check_endpoints(db: &mut PgConnection, installation: &Installation, rec
         return Err(ConfigError::NotFound("endpoint"));
     }
     for id in ids.into_iter().filter(|_| resigns) {
-        signers::must_be_able_to_sign(db, installation.tenant(record.scope), id.into()).await?;
+        signers::of_endpoint(db, installation.tenant(record.scope), id.into()).await?;
     }
     Ok(())
 }

@@ -65,6 +65,8 @@ pub struct Destination {
     pub auth_type: Option<&'static str>,
     pub tls: Option<TlsSummary>,
     pub transform: Option<TransformSummary>,
+    /// Set while attempts are also signed with a secret that a rotation has replaced.
+    pub old_secret_expires_at: Option<Timestamp>,
     pub paused: bool,
     pub paused_reason: Option<PausedReason>,
     pub created_at: Timestamp,
@@ -153,7 +155,7 @@ impl Row {
 }
 
 impl Record {
-    pub(super) fn show(&self) -> Destination {
+    pub(super) fn show(&self, now: Timestamp) -> Destination {
         Destination {
             id: self.id,
             url: self.secrets.url.clone(),
@@ -163,6 +165,7 @@ impl Record {
             auth_type: self.secrets.auth.as_ref().map(Auth::type_name),
             tls: self.secrets.tls.as_ref().map(Tls::summary),
             transform: self.secrets.transform.as_ref().map(Transform::summary),
+            old_secret_expires_at: self.secrets.signing.overlap_ends_at(now),
             paused: self.paused_reason.is_some(),
             paused_reason: self.paused_reason,
             created_at: self.created_at,

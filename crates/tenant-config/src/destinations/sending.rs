@@ -1,6 +1,6 @@
 //! All that is needed to send to one destination, as of one configuration version.
 
-use domain::{DestinationId, KeyRing, Rate};
+use domain::{DestinationId, KeyRing, Rate, TargetUrl};
 use providers::standard_webhooks::SigningKey;
 use sqlx::PgConnection;
 use store::alerts::{self, AlertKind, Occurrence};
@@ -33,6 +33,8 @@ pub struct SendingConfig {
     pub revision: i64,
     pub state: State,
     pub target: Target,
+    /// As its owner gave it. The target has it in the form that its transport needs.
+    pub url: Option<TargetUrl>,
     pub headers: CustomHeaders,
     pub tls: Option<Tls>,
     pub transform: Option<Transform>,
@@ -66,6 +68,7 @@ pub async fn load(db: &mut PgConnection, tenant: Tenant<'_>, id: DestinationId) 
         },
         revision: row.revision,
         target: Target::new(&settings, &secrets).map_err(ConfigError::unreadable)?,
+        url: secrets.url,
         headers: secrets.headers,
         tls: secrets.tls,
         transform: secrets.transform,

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use domain::{Name, TargetUrl};
+use domain::{Name, TargetUrl, text};
 use providers::Provider;
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ pub const VARIABLE_PREFIX: &str = "HOOKSTEAD_SECRET_";
 fn holders(kind: ResourceKind) -> &'static [&'static [&'static str]] {
     match kind {
         ResourceKind::Endpoint => &[&["secret"], &["verification", "verify_token"], &["recovery", "credential"]],
-        ResourceKind::Destination => &[&["url"], &["auth"], &["headers"], &["tls"], &["transform", "env"]],
+        ResourceKind::Destination => &[&["url"], &["secret"], &["auth"], &["headers"], &["tls"], &["transform", "env"]],
         ResourceKind::AlertChannel => &[&["url"]],
     }
 }
@@ -78,14 +78,7 @@ pub(super) fn replace_with_placeholders(
 
 fn may_hold_a_token(url: &Value) -> bool {
     let Some(url) = url.as_str().and_then(|url| url.parse::<TargetUrl>().ok()) else { return true };
-    let mut words = url.as_url().path().split(['/', '-', '_', '.']);
-    url.as_url().query().is_some() || words.any(looks_random)
-}
-
-fn looks_random(word: &str) -> bool {
-    let has = |kind: fn(&u8) -> bool| word.bytes().skip(1).any(|byte| kind(&byte));
-    word.len() >= 16
-        || word.len() >= 6 && has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase))
+    url.as_url().query().is_some() || text::may_hold_a_token(url.as_url().path())
 }
 
 fn variable(name: &Name, path: &[&str], uses: &mut HashMap<String, usize>) -> String {

@@ -110,6 +110,7 @@ impl Record {
             },
             created_at: now,
             deleted_at: None,
+            last_uses: Default::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod changes;
 pub(crate) mod declared;
 mod fixed_reply;
+pub mod overlap;
 mod record;
 pub mod recovery;
 mod recovery_settings;
@@ -14,7 +15,7 @@ use domain::{AccountScope, EndpointId, EventTypes, Page, Paging, Secret, SecretR
 use providers::Provider;
 use sqlx::PgConnection;
 
-use self::record::Record;
+use self::{overlap::Rotated, record::Record};
 use crate::{Changed, ConfigError, Result, Tenant, accounts, input::Overlap, upgrades};
 
 pub use self::{
@@ -101,19 +102,18 @@ pub async fn rotate_secret(
     secret: Option<Secret>,
     overlap: Overlap,
 ) -> Result<(Endpoint, Secret)> {
-    let account = accounts::begin_change(db, tenant.scope).await?;
-    let mut record = record::get(db, tenant, id).await?;
-    let (provider, now) = (record.provider, tenant.now());
+    let (provider, now) = (record::get(db, tenant, id).await?.provider, tenant.now());
     let missing = || ConfigError::invalid("secret", format!("is required, because {provider} makes its own secrets"));
     let secret = secret.or_else(|| generate_secret(provider)).ok_or_else(missing)?;
-    match &mut record.secrets.signing {
-        Some(ring) => ring.rotate(secret.clone(), overlap.0, now),
-        none => *none = Some(SecretRing::new(secret.clone())),
-    }
-    record.settings.secret_set_at = Some(now);
-    record.verifier()?;
-    record.save(db, tenant.installation).await?;
-    Ok((record.show(tenant.installation, &account.limits), secret))
+    let rotate = |record: &mut Record| {
+        match &mut record.secrets.signing {
+            Some(ring) => ring.rotate(secret.clone(), overlap.0, now),
+            none => *none = Some(SecretRing::new(secret.clone())),
+        }
+        record.settings.secret_set_at = Some(now);
+        record.verifier().map(drop)
+    };
+    Ok((change(db, tenant, id, rotate).await?.after, secret))
 }
 
 fn generate_secret(provider: Provider) -> Option<Secret> {
@@ -134,6 +134,22 @@ pub async fn rotate_url(
         Ok(())
     };
     Ok(change(db, tenant, id, rotate).await?.after)
+}
+
+/// Stops the old secret, the old URL or both at once.
+pub async fn end_overlap(
+    db: &mut PgConnection,
+    tenant: Tenant<'_>,
+    id: EndpointId,
+    only: Option<Rotated>,
+) -> Result<Changed<Endpoint>> {
+    let end = |Record { secrets, .. }: &mut Record| {
+        let signing = secrets.signing.as_mut().filter(|_| only != Some(Rotated::Url));
+        let tokens = (only != Some(Rotated::Secret)).then_some(&mut secrets.tokens);
+        signing.into_iter().chain(tokens).for_each(SecretRing::end_overlap);
+        Ok(())
+    };
+    change(db, tenant, id, end).await
 }
 
 pub async fn delete(db: &mut PgConnection, tenant: Tenant<'_>, id: EndpointId) -> Result<Endpoint> {
@@ -157,6 +173,8 @@ async fn change(
 ) -> Result<Changed<Endpoint>> {
     let account = accounts::begin_change(db, tenant.scope).await?;
     let mut record = record::get(db, tenant, id).await?;
+    let rings = (record.secrets.signing.as_ref(), &record.secrets.tokens);
+    record.last_uses = overlap::forget_uses_of_ended(db, tenant.scope, id, rings, tenant.now()).await?;
     let before = record.show(tenant.installation, &account.limits);
     edit(&mut record)?;
     record.save(db, tenant.installation).await?;

@@ -13,6 +13,7 @@ use uuid::Uuid;
 
 use super::{
     FixedReply,
+    overlap::{LastUses, OldCredential},
     recovery_settings::{Credential, RecoverySettings},
 };
 use crate::{
@@ -49,6 +50,10 @@ pub struct Endpoint {
     pub url: Option<String>,
     pub has_secret: bool,
     pub secret_set_at: Option<Timestamp>,
+    /// Set while a secret that a rotation has replaced still passes.
+    pub old_secret: Option<OldCredential>,
+    /// Set while a URL that a rotation has replaced still works.
+    pub old_url: Option<OldCredential>,
     pub verification: Verification,
     pub event_types: Option<EventTypes>,
     /// Null for the provider's usual place.
@@ -78,6 +83,7 @@ pub(crate) struct Record {
     pub(crate) dedup_scope: DedupScope,
     pub(crate) settings: Settings,
     pub(crate) secrets: Secrets,
+    pub(crate) last_uses: LastUses,
     pub(crate) created_at: Timestamp,
     pub(crate) deleted_at: Option<Timestamp>,
 }
@@ -112,6 +118,8 @@ struct Row {
     dedup_scope: DedupScope,
     settings: Value,
     sealed: Vec<u8>,
+    old_secret_used_at: Option<Timestamp>,
+    old_url_used_at: Option<Timestamp>,
     created_at: Timestamp,
     deleted_at: Option<Timestamp>,
 }
@@ -130,6 +138,7 @@ impl Row {
             dedup_scope: self.dedup_scope,
             settings: from_column(self.settings)?,
             secrets: tenant.installation.sealer.open(binding(tenant.scope.uuid(), self.id), &self.sealed)?,
+            last_uses: LastUses { secret: self.old_secret_used_at, url: self.old_url_used_at },
             created_at: self.created_at,
             deleted_at: self.deleted_at,
         })
@@ -149,6 +158,7 @@ impl Record {
     }
 
     pub(super) fn show(&self, installation: &Installation, limits: &Limits) -> Endpoint {
+        let now = installation.clock.now();
         Endpoint {
             id: self.id,
             name: self.settings.name.clone(),
@@ -156,6 +166,12 @@ impl Record {
             url: Some(format!("{}/in/{}", installation.public_url, self.secrets.tokens.current().expose())),
             has_secret: self.secrets.signing.is_some(),
             secret_set_at: self.settings.secret_set_at,
+            old_secret: self
+                .secrets
+                .signing
+                .as_ref()
+                .and_then(|ring| OldCredential::of(ring, self.last_uses.secret, now)),
+            old_url: OldCredential::of(&self.secrets.tokens, self.last_uses.url, now),
             verification: self.secrets.verification.clone().without_secrets(),
             event_types: self.settings.event_types.clone(),
             type_from: self.settings.type_from.clone(),
@@ -177,7 +193,7 @@ impl Record {
         let cases = [
             (
                 self.provider.needs_secret() && self.secrets.signing.is_none(),
-                "It has no secret yet, so requests get 503. Edit it to add the one that the provider shows.",
+                "It has no secret yet, so requests get 503. Set the secret that the provider shows.",
             ),
             (!self.provider.verifies_requests(), "Nothing is verified: whoever knows the URL can post events."),
             (
@@ -190,7 +206,7 @@ impl Record {
             ),
             (
                 self.provider.resend_window().is_some_and(|window| Window::For(window) > limits.dedup_retention),
-                "This provider can resend an event for longer than the plan's dedup_retention, so a late resend may not be recognised.",
+                "This provider can resend an event for longer than the plan keeps dedup keys, so a late resend may not be recognised.",
             ),
         ];
         cases.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()).collect()
@@ -245,8 +261,9 @@ pub(super) async fn find(db: &mut PgConnection, tenant: Tenant<'_>, id: Endpoint
     let row = sqlx::query_as!(
         Row,
         r#"
-        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at, deleted_at FROM endpoints
-        WHERE account_id = $1 AND id = $2
+        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, old_secret_used_at, old_url_used_at, created_at,
+            deleted_at
+        FROM endpoints WHERE account_id = $1 AND id = $2
         "#,
         tenant.scope.uuid(),
         id.uuid(),
@@ -269,8 +286,9 @@ async fn select_live(db: &mut PgConnection, scope: AccountScope, below: Uuid, mo
     sqlx::query_as!(
         Row,
         r#"
-        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, created_at, deleted_at FROM endpoints
-        WHERE account_id = $1 AND deleted_at IS NULL AND id < $2 ORDER BY id DESC LIMIT $3
+        SELECT id, provider, dedup_scope AS "dedup_scope: _", settings, sealed, old_secret_used_at, old_url_used_at, created_at,
+            deleted_at
+        FROM endpoints WHERE account_id = $1 AND deleted_at IS NULL AND id < $2 ORDER BY id DESC LIMIT $3
         "#,
         scope.uuid(),
         below,

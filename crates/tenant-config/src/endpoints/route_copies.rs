@@ -1,6 +1,6 @@
 //! An account's routes in a form that a node can keep, to verify requests while the database is away.
 
-use domain::{AccountScope, EndpointId, SystemScope, Timestamp};
+use domain::{AccountId, AccountScope, EndpointId, SystemScope, Timestamp};
 use providers::Provider;
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
@@ -53,7 +53,9 @@ impl RouteCopies {
     pub fn into_route(self, scope: AccountScope, id: EndpointId) -> Option<Route> {
         let CopiedEndpoint { id, provider, dedup_scope, settings, secrets, created_at } =
             self.endpoints.into_iter().find(|endpoint| endpoint.id == id)?;
-        let record = Record { scope, id, provider, dedup_scope, settings, secrets, created_at, deleted_at: None };
+        let last_uses = Default::default();
+        let record =
+            Record { scope, id, provider, dedup_scope, settings, secrets, last_uses, created_at, deleted_at: None };
         Route::new(self.standing, record).ok()
     }
 }
@@ -64,6 +66,7 @@ pub async fn checksum(db: &mut PgConnection, _: SystemScope) -> sqlx::Result<Opt
 }
 
 pub async fn config_versions(db: &mut PgConnection, system: SystemScope) -> sqlx::Result<Vec<(AccountScope, i64)>> {
-    let rows = sqlx::query!("SELECT id, config_version FROM accounts").fetch_all(db).await?;
+    let rows = sqlx::query!("SELECT id, config_version FROM accounts WHERE id <> $1", AccountId::OPERATORS.uuid());
+    let rows = rows.fetch_all(db).await?;
     Ok(rows.into_iter().map(|row| (system.scope_of(row.id), row.config_version)).collect())
 }

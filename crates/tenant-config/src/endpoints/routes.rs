@@ -85,6 +85,10 @@ impl Route {
         self.tokens.live_at(now).any(|live| live == token)
     }
 
+    pub fn is_old_url(&self, token: &TokenHash) -> bool {
+        self.tokens.current() != Some(token)
+    }
+
     /// The same route with this secret as its only one. The stored endpoint does not change.
     pub fn trying(self, secret: Secret) -> Result<Self> {
         let keys = SecretRing::new(secret).keys(|secret| self.verifier.key(secret))?;

@@ -40,15 +40,18 @@ pub async fn load(
     signer_of(&record::find(db, tenant, id).await?.ok_or(NOT_FOUND)?)
 }
 
-pub(crate) async fn must_be_able_to_sign(db: &mut PgConnection, tenant: Tenant<'_>, id: EndpointId) -> Result<()> {
+/// An endpoint's own signer, or `None` if it has no secret. This fails if signing would give the secret away, or needs a key
+/// that only the provider has.
+pub async fn of_endpoint(db: &mut PgConnection, tenant: Tenant<'_>, id: EndpointId) -> Result<Option<Signer>> {
     let record = record::find(db, tenant, id).await?.ok_or(NOT_FOUND)?;
-    let now = tenant.now();
-    let can_sign = |Signer { verifier, keys }| keys.live_at(now).next().is_some_and(|key| verifier.can_sign(key));
-    if record.provider.can_resign() && signer_of(&record)?.is_none_or(can_sign) {
-        return Ok(());
+    let signer = signer_of(&record)?;
+    let can_sign = |Signer { verifier, keys }: &Signer| keys.current().is_some_and(|key| verifier.can_sign(key));
+    if record.provider.can_resign() && signer.as_ref().is_none_or(can_sign) {
+        return Ok(signer);
     }
     let why = "uses a public key, a plain token or a time inside the body, so its signature cannot be made again";
-    Err(ConfigError::invalid("signing", format!("cannot be `provider`: {id} ({}) {why}", record.provider)))
+    let (name, provider) = (record.settings.name, record.provider);
+    Err(ConfigError::invalid("signing", format!("cannot be `provider`: the endpoint \"{name}\" ({provider}) {why}")))
 }
 
 fn signer_of(record: &Record) -> Result<Option<Signer>> {

@@ -38,8 +38,11 @@ struct Overview {
     nodes: Vec<Node>,
     sweeper: SweeperProgress,
     busiest: Vec<AccountActivity>,
-    /// Accounts with an open alert, the deepest backlog first.
+    /// The ten accounts with an open alert that have the deepest backlogs.
     troubled: Vec<AccountActivity>,
+    /// How many accounts have an open alert.
+    troubled_accounts: usize,
+    open_alerts: i64,
 }
 
 /// Show the installation's traffic and health
@@ -55,15 +58,18 @@ async fn show(operator: Operator, Query(filter): Query<ChartFilter>) -> Reply {
     let (activity, steps, db) = (activity?, steps?, &mut *operator.db().await?);
     let mut troubled: Vec<_> = activity.iter().filter(|account| account.open_alerts > 0).cloned().collect();
     troubled.sort_by_key(|account| Reverse(account.backlog));
+    let troubled_accounts = troubled.len();
     troubled.truncate(ACCOUNTS_LISTED);
     ok(Overview {
         steps,
         backlog: activity.iter().map(|account| account.backlog).sum(),
+        open_alerts: activity.iter().map(|account| account.open_alerts).sum(),
         database_bytes: overview::database_bytes(db).await?,
         storage: storage::of_everyone(db, system).await?,
         nodes: nodes::running(db).await?,
         sweeper: sweeper_progress(db, system, operator.installation()).await?,
         busiest: activity.into_iter().filter(|account| account.events > 0).take(ACCOUNTS_LISTED).collect(),
         troubled,
+        troubled_accounts,
     })
 }

@@ -55,8 +55,8 @@ fn shown(Loss { events, held_events, accounts, takes_effect_at }: Loss) -> Reply
 #[get("/v1/admin/accounts/{id}/retention-preview")]
 async fn preview_account(operator: Operator, Id(id): Id<AccountId>, Query(proposal): Query<AccountProposal>) -> Reply {
     let db = &mut *operator.db().await?;
-    let account = accounts::get(db, operator.system().scope_of(id)).await?;
-    operator.record_visit(db, operator.system().scope_of(id)).await?;
+    let account = accounts::get(db, operator.scope_of(id)?).await?;
+    operator.record_visit(db, operator.scope_of(id)?).await?;
     let window = match (proposal.event_retention, proposal.plan) {
         (Some(window), _) => window,
         (None, Some(plan)) => {

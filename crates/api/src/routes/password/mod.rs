@@ -4,7 +4,7 @@
 mod callers;
 
 pub(super) use callers::{remember_browser, source_of};
-use domain::{Email, Secret, UserId};
+use domain::{Email, Secret, Span, UserId};
 use identity::{
     User,
     links::Link,
@@ -111,9 +111,12 @@ impl<'a> Guess<'a> {
             }
             _ => (common, None),
         };
-        let refusal = "Too many sign-ins have failed. Try again later, or reset the password.";
+        let refusal = |wait: Span| {
+            let until = (call.now() + wait + Span::minutes(1)).format("%H:%M UTC");
+            format!("Too many sign-ins have failed. Try again at {until}, reset the password, or ask an operator.")
+        };
         let refuse_if_spent = async || match throttle.wait(&mut *call.db().await?, call.now()).await? {
-            Some(wait) => Err(ApiError::rate_limited(refusal, wait.as_duration())),
+            Some(wait) => Err(ApiError::rate_limited(refusal(wait), wait.as_duration())),
             None => Ok(()),
         };
         refuse_if_spent().await?;

@@ -67,7 +67,7 @@ async fn forward(
 ) -> anyhow::Result<bool> {
     let Message { headers, body } = Message::read(&api.get(&format!("/v1/events/{id}/message")).await?)?;
     let headers = forwarder.sign(id, headers, &body, retries_used, Clock::default().now());
-    Ok(app.forward(api, Message { headers, body }).await)
+    Ok(app.forward(api, Message { headers, body }).await.is_success())
 }
 
 fn is_gone(error: &anyhow::Error) -> bool {

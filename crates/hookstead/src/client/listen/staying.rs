@@ -35,7 +35,7 @@ pub(super) async fn run(api: &Api, app: &App, id: &str) -> anyhow::Result<()> {
 async fn forward_next(api: &Api, app: &App, id: &str) -> anyhow::Result<()> {
     let pulled = api.post(&format!("/v1/destinations/{id}/pull"), &json!({"max": 1, "wait": "25s"})).await?;
     let Some(event) = pulled["data"].get(0) else { return Ok(()) };
-    let is_taken = app.forward(api, Message::read(event)?).await;
-    let acknowledgement = json!({"receipts": [event["receipt"]], "failed": !is_taken});
+    let reply = app.forward(api, Message::read(event)?).await;
+    let acknowledgement = json!({"receipts": [event["receipt"]], "failed": !reply.is_success(), "response": reply});
     api.post(&format!("/v1/destinations/{id}/ack"), &acknowledgement).await.map(drop)
 }

@@ -5,7 +5,7 @@ use outbound::{Answer, Failure};
 use url::Host;
 
 use super::Finding;
-use crate::{commands::send::anywhere, serve::egress};
+use crate::{local_http::anywhere, serve::egress};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -22,7 +22,7 @@ use serde_json::json;
 use tenant_config::Installation;
 
 use self::shop::Shop;
-use crate::{commands::send, terminal::say};
+use crate::{local_http, terminal::say};
 
 const NAME: &str = "Hookstead demo";
 const EMAIL: &str = "demo@example.com";
@@ -102,7 +102,7 @@ impl Demo {
         say(format!("  {}", as_curl(&sample)));
         say(format!("  curl {local_url}/v1/events -H 'Authorization: Bearer {}'", api_key.expose()));
         say("");
-        let answer = send::post(sample).await?;
+        let answer = local_http::post(sample).await?;
         say(format!(
             "Sent a signed event. Hookstead answered {} {}",
             answer.status.as_u16(),

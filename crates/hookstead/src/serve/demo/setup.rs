@@ -71,5 +71,5 @@ pub(super) async fn destination(db: &mut PgConnection, tenant: Tenant<'_>, setti
         return Ok(destinations::create(db, tenant, from_value(settings)?).await?.1);
     };
     destinations::update(db, tenant, existing.id, from_value(settings)?).await?;
-    Ok(destinations::rotate_secret(db, tenant, existing.id, Overlap(Span::ZERO)).await?.1)
+    Ok(destinations::rotate_secret(db, tenant, existing.id, None, Overlap(Span::ZERO)).await?.1)
 }

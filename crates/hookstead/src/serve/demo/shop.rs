@@ -16,7 +16,7 @@ use tenant_config::Installation;
 use tokio::time::sleep;
 
 use super::setup;
-use crate::commands::send;
+use crate::local_http;
 
 const FIRST_BURST: u64 = 60;
 /// About an hour's worth, after which the demo falls quiet.
@@ -65,9 +65,9 @@ impl Shop {
             let wrong_key = sender.verifier.key(&Secret::random_token("whsec_"))?;
             let sample = sender.sample(nth, if nth % 23 == 0 { &wrong_key } else { &sender.key }, clock)?;
             if nth % 10 == 0 {
-                send::post(sample.clone()).await?;
+                local_http::post(sample.clone()).await?;
             }
-            send::post(sample).await?;
+            local_http::post(sample).await?;
             if nth > FIRST_BURST {
                 sleep(Duration::from_millis(400 + nth / 40 % 5 * 400)).await;
             }
