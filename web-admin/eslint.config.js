@@ -23,5 +23,18 @@ export default defineConfig(
   },
   // Playwright reads which fixtures a function needs from its first parameter, which must be a pattern.
   { files: ["tests/**"], rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] } },
+  {
+    files: ["tests/*.spec.ts"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          name: "@playwright/test",
+          importNames: ["test"],
+          message: "The fixtures’ `test` has the checks that every test must pass.",
+        },
+      ],
+    },
+  },
   { rules: { "max-lines": ["error", 400] } },
 );

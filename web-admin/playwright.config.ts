@@ -1,14 +1,14 @@
 import { defineConfig } from "@playwright/test";
 
+const CROWDING = ["journey.spec.ts", "lists.spec.ts"];
+
 export default defineConfig({
   testDir: "tests",
-  // Each project starts a Hookstead of its own. The journey needs one that has no operator yet, the long lists would
-  // crowd the others' pages, and the tour of the views needs the demo's account on the first page.
+  // Each project starts a Hookstead of its own. The journey needs one that has no operator yet, and the long lists,
+  // which run after it, would crowd the others' pages.
   projects: [
-    { name: "journey", testMatch: "journey.spec.ts" },
-    { name: "lists", testMatch: "lists.spec.ts" },
-    { name: "views", testMatch: "views.spec.ts" },
-    { name: "features", testIgnore: ["journey.spec.ts", "lists.spec.ts", "views.spec.ts"] },
+    { name: "alone", testMatch: CROWDING },
+    { name: "features", testIgnore: CROWDING },
   ],
   workers: 1,
   forbidOnly: true,
@@ -20,6 +20,7 @@ export default defineConfig({
     locale: "en-US",
     timezoneId: "Europe/Berlin",
     viewport: { width: 1280, height: 800 },
+    reducedMotion: "reduce",
     launchOptions: { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" },
   },
 });

@@ -5,7 +5,7 @@ import { QueryScope } from "./api/QueryScope";
 import { signedIn } from "./api/session";
 import { basePath } from "./lib/location";
 import { useStore } from "./lib/store";
-import { OperatorArea } from "./operator/OperatorArea";
+import { LazyOperatorArea } from "./operator/LazyOperatorArea";
 import { LinkPage } from "./people/LinkPage";
 import { MeContext } from "./people/me";
 import { Profile } from "./people/Profile";
@@ -56,7 +56,7 @@ function Areas() {
                   </QueryScope>
                 )}
               </Route>
-              {me.operator && <Route path="/operator" nest component={OperatorArea} />}
+              {me.operator && <Route path="/operator" nest component={LazyOperatorArea} />}
               <Route path="/profile" component={Profile} />
               <Redirect to={home} replace />
             </Switch>

@@ -46,8 +46,7 @@ test("a broker's login is asked for again when its host changes", async ({ page,
   const settings = { exchange: "events", routing_key: "" };
   const created = { name: "Bus", kind: "amqp", url: `amqp://shop:hidden@${HOST}/`, settings };
   const { id } = await account.call("POST", "/v1/destinations", created);
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   const dialog = await openDialog(page, "Edit");
   await submit(dialog, { URL: "amqp://127.0.0.2:9/" }, "Save");
   await expect(field(dialog, "Authentication")).toHaveAccessibleDescription(/enter it again/);
@@ -64,8 +63,7 @@ test("a delay, a debounce and statuses to give up on are saved", async ({
   expectedRefusals,
 }) => {
   const { id } = await account.call("POST", "/v1/destinations", { name: "App", url: `https://${HOST}/` });
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   const dialog = await openDialog(page, "Edit");
   for (const section of await dialog.locator("summary").all()) await section.click();
   await field(dialog, "Send only the newest of a burst of events").check();

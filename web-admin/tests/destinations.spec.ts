@@ -9,8 +9,7 @@ test("moving a destination to another host asks for its credentials", async ({ p
     headers: { "x-team": "ledger" },
     auth: { type: "bearer", token: "hidden" },
   });
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   const dialog = await openDialog(page, "Edit");
   await dialog.getByText("Signing and authentication").click();
   await submit(dialog, { URL: `${receiver.url}/webhooks` }, "Save");
@@ -28,8 +27,7 @@ test("moving a destination to another host asks for its credentials", async ({ p
 test("a viewer sees that a destination has no endpoints, and not its path", async ({ page, account, joinAs }) => {
   const url = "http://127.0.0.1:9/services/secret";
   const { id } = await account.call("POST", "/v1/destinations", { name: "Chat", url, endpoint_ids: [] });
-  await joinAs("viewer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("viewer", `/destinations/${id}`);
   await expect(page.getByText("it has no endpoint to get them from")).toBeVisible();
   await expect(page.getByText("http://127.0.0.1:9/…", { exact: true })).toBeVisible();
 });

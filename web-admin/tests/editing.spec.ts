@@ -16,8 +16,7 @@ const handshake = async (url: string, token: string) =>
 
 test("an edit keeps Meta's verify token until a new one is typed", async ({ page, account, joinAs }) => {
   const { id, url } = await account.call("POST", "/v1/endpoints", meta);
-  await joinAs("developer");
-  await page.goto(`${account.url}/endpoints/${id}`);
+  await joinAs("developer", `/endpoints/${id}`);
   await edit(page, { Name: "Messages", "Event types": "page" }, "What it accepts");
   expect(await handshake(url, "first")).toBe(200);
   await edit(page, { "Verify token": "second" });
@@ -30,8 +29,7 @@ test("a setting beside a sealed one is not saved without it", async ({ page, acc
   const providers = await account.call("GET", "/v1/providers");
   providers.data.find(({ name }: { name: string }) => name === "meta").settings.push("tolerance");
   await page.route("**/v1/providers", (route) => route.fulfill({ json: providers }));
-  await joinAs("developer");
-  await page.goto(`${account.url}/endpoints/${id}`);
+  await joinAs("developer", `/endpoints/${id}`);
   const dialog = await openDialog(page, "Edit");
   await submit(dialog, { Tolerance: "5m" }, "Save");
   await expect(field(dialog, "Verify token")).toHaveAccessibleDescription(/must be typed again/);
@@ -40,8 +38,7 @@ test("a setting beside a sealed one is not saved without it", async ({ page, acc
 test("an edit keeps the spaces and line breaks of a signature scheme", async ({ page, account, joinAs }) => {
   const verification = { header: "x-signature", prefix: "HMAC ", signed_content: "{method}\n{body}" };
   const endpoint = await account.call("POST", "/v1/endpoints", { name: "Shop", provider: "hmac", verification });
-  await joinAs("developer");
-  await page.goto(`${account.url}/endpoints/${endpoint.id}`);
+  await joinAs("developer", `/endpoints/${endpoint.id}`);
   await edit(page, { Header: "x-proof" });
   const edited = await account.call("GET", `/v1/endpoints/${endpoint.id}`);
   expect(edited.verification).toEqual({ ...verification, header: "x-proof" });
@@ -58,8 +55,7 @@ test("a destination's headers and credentials go only when asked", async ({ page
     await account.call("POST", `/v1/destinations/${id}/test`);
     return ["x-team", "x-region", "authorization"].map((name) => receiver.headers.at(-1)?.[name]);
   }
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   await edit(page, { Name: "Books", Timeout: "5s" }, "Retries and limits");
   expect(await headersSent()).toEqual(["ledger", "north", "Bearer hidden"]);
 
@@ -76,8 +72,7 @@ test("a destination's headers and credentials go only when asked", async ({ page
 
 test("an edit keeps a long id in a filter, and what a colleague saved meanwhile", async ({ page, account, joinAs }) => {
   const { id } = await account.call("POST", "/v1/destinations", { name: "Ledger", kind: "pull" });
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   const dialog = await openDialog(page, "Edit");
   await account.call("PATCH", `/v1/destinations/${id}`, { name: "Books" });
   await dialog.getByText("Which events").click();
@@ -88,8 +83,7 @@ test("an edit keeps a long id in a filter, and what a colleague saved meanwhile"
 
 test("renaming a key keeps the role that a colleague gave it meanwhile", async ({ page, account, joinAs }) => {
   const { id } = await account.call("POST", "/v1/api-keys", { name: "Deploys", role: "admin" });
-  await joinAs("admin");
-  await page.goto(`${account.url}/api-keys`);
+  await joinAs("admin", "/api-keys");
   await button(page.getByRole("row", { name: /Deploys/ }), "Edit").click();
   await account.call("PATCH", `/v1/api-keys/${id}`, { role: "viewer" });
   await submit(page.getByRole("dialog"), { Name: "Releases" }, "Save");
@@ -98,8 +92,7 @@ test("renaming a key keeps the role that a colleague gave it meanwhile", async (
 
 test("editing a plan keeps the retention that a colleague gave it meanwhile", async ({ page, relay, joinAs }) => {
   await relay.asOperator("POST", "/v1/admin/plans", { name: "bronze", event_retention: "7d" });
-  await joinAs("operator");
-  await page.goto(`${relay.url}/operator/plans`);
+  await joinAs("operator", "/plans");
   const row = page.getByRole("row", { name: /bronze/ });
   await button(row, "Edit").click();
   await relay.asOperator("PATCH", "/v1/admin/plans/bronze", { event_retention: "20d" });

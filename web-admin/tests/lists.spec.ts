@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, expectAccessible, field, goTo, openDialog } from "./support/actions";
+import { button, expectAccessible, field, goTo, openDialog, region, setFilter } from "./support/actions";
 import { test } from "./support/fixtures";
 import { fillPage, PAST_A_PAGE } from "./support/lists";
 
@@ -8,9 +8,7 @@ test("menus and names reach endpoints and destinations past the longest page", a
   await fillPage((n) => account.call("POST", "/v1/endpoints", { name: `Source ${n}`, provider: "none" }));
   await fillPage((n) => account.call("POST", "/v1/destinations", { name: `App ${n}`, kind: "pull" }));
   await account.publish({ id: "evt_1", type: "invoice.paid" });
-  await joinAs("developer");
-
-  await goTo(page, "Events");
+  await joinAs("developer", "/events");
   await expect(page.getByRole("row", { name: /invoice.paid/ })).toContainText("Payments");
   await field(page, "Endpoint").selectOption({ label: "Payments" });
   await expect(page).toHaveURL(new RegExp(account.endpoint.id));
@@ -41,9 +39,7 @@ test("menus and names reach plans and accounts past the longest page", async ({ 
   await addPlan("zeppelin");
   await fillPage((n) => addPlan(`plan-${n}`));
   await fillPage((n) => relay.asOperator("POST", "/v1/admin/accounts", { name: `Tenant ${n}` }));
-  await joinAs("operator");
-
-  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
+  await joinAs("operator", `/accounts/${account.id}`);
   const dialog = await openDialog(page, "Change plan");
   await expect(field(dialog, "Plan")).toHaveValue("business");
   await field(dialog, "Plan").selectOption("zeppelin");
@@ -56,7 +52,7 @@ test("menus and names reach plans and accounts past the longest page", async ({ 
   };
   const visitsBefore = await visits();
   await page.getByRole("link", { name: "Its audit log" }).click();
-  await expect(page.getByRole("row", { name: /account\.updated/ })).toContainText("Test account");
+  await expect(page.getByRole("row", { name: /Account updated/ })).toContainText("Test account");
   expect(await visits()).toEqual(visitsBefore);
   await goTo(page, "Accounts");
   await field(page, "Plan").selectOption("zeppelin");
@@ -66,8 +62,7 @@ test("menus and names reach plans and accounts past the longest page", async ({ 
 test("a whole list sorts, and ticked events are replayed alone", async ({ page, account, joinAs }) => {
   for (const name of ["beta", "Alpha", "Gamma"]) await account.call("POST", "/v1/destinations", { name, kind: "pull" });
   for (const type of ["first", "second", "third"]) await account.publish({ id: `evt_${type}`, type });
-  await joinAs("developer");
-  await goTo(page, "Destinations");
+  await joinAs("developer", "/destinations");
   await button(page, "Name").press("Enter");
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Alpha", "beta", "Gamma"]);
   await expect(page.getByRole("columnheader", { name: "Name" })).toHaveAttribute("aria-sort", "ascending");
@@ -80,8 +75,7 @@ test("a whole list sorts, and ticked events are replayed alone", async ({ page, 
 });
 
 test("a dialog keeps the focus and what was typed, and gives the focus back", async ({ page, joinAs }) => {
-  await joinAs("admin");
-  await goTo(page, "API keys");
+  await joinAs("admin", "/api-keys");
   await button(page, "New key").press("Enter");
   const dialog = page.getByRole("dialog", { name: "New API key" });
   await expect(field(dialog, "Name")).toBeFocused();
@@ -109,7 +103,7 @@ test("a list says that it failed, loads when asked again, and waits out a rate l
   await page.unrouteAll();
   await page.route("**/v1/audit-log*", (route) => route.fulfill({ status: 429 }), { times: 1 });
   await button(page, "Try again").click();
-  await expect(button(page, "member.added")).toBeVisible();
+  await expect(button(page, "Member added")).toBeVisible();
 });
 
 test("a search goes on past empty stretches by itself, and can be stopped", async ({ page, account, joinAs }) => {
@@ -133,10 +127,39 @@ test("a search goes on past empty stretches by itself, and can be stopped", asyn
   await expect(page.getByRole("link", { name: "invoice.paid" })).toBeVisible();
 });
 
+test("pending events are found behind 10,600 newer ones, and by text from a formatted body", async ({
+  page,
+  account,
+  joinAs,
+}) => {
+  await account.call("POST", "/v1/destinations", { name: "Batch", kind: "pull", endpoint_ids: [account.endpoint.id] });
+  for (let amount = 145; amount <= 152; amount += 1)
+    await account.publish({ id: `evt_${amount}`, type: `paid.${amount}`, amount });
+  const noise = await account.call("POST", "/v1/endpoints", {
+    name: "Noise",
+    provider: "none",
+    split: { pointer: "" },
+  });
+  for (let batch = 0; batch < 20; batch += 1) {
+    const body = JSON.stringify(Array.from({ length: 530 }, (_, item) => ({ batch, item })));
+    expect(
+      (await fetch(noise.url, { method: "POST", headers: { "content-type": "application/json" }, body })).status,
+    ).toBe(200);
+  }
+  expect((await account.call("GET", "/v1/account/deletion-preview")).events).toBe(10_608);
+
+  await joinAs("developer", "/events?delivery_status=pending");
+  await expect(page.getByRole("row", { name: /paid/ })).toHaveCount(8);
+  await page.getByRole("link", { name: "paid.150" }).click();
+  await expect(region(page, "Body")).toContainText('"amount": 150');
+  await goTo(page, "Events");
+  await setFilter(page, "Text in the body", '"amount": 150');
+  await expect(page.getByRole("row", { name: /paid|Untyped/ })).toHaveText([/paid\.150/]);
+});
+
 test("an open event and the list both show that it has been erased", async ({ page, account, joinAs }) => {
   await account.publish({ id: "evt_1", type: "invoice.paid" });
-  await joinAs("developer");
-  await goTo(page, "Events");
+  await joinAs("developer", "/events");
   await page.getByRole("link", { name: "invoice.paid" }).click();
   await expect(page.getByRole("region", { name: "Body" })).toContainText("evt_1");
   await account.call("POST", "/v1/erasures", { select: { type: "invoice.paid" } });

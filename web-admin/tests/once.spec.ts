@@ -21,8 +21,7 @@ test("a change that is made offline fails, and is not sent later", async ({
   joinAs,
   expectedRefusals,
 }) => {
-  await joinAs("admin");
-  await page.goto(`${account.url}/endpoints/${account.endpoint.id}`);
+  await joinAs("admin", `/endpoints/${account.endpoint.id}`);
   const dialog = await openDialog(page, "Delete");
   await expect(dialog).toContainText("0 requests");
   expectedRefusals.push("ERR_INTERNET_DISCONNECTED");
@@ -47,8 +46,7 @@ test("a lost answer or a double click makes one job and one destination", async 
   await account.call("POST", "/v1/destinations", { name: "Shop", url: `${receiver.url}/webhooks` });
   await account.publish({ id: "evt_1", type: "invoice.paid" });
   await expect.poll(() => receiver.accepted).toHaveLength(1);
-  await joinAs("admin");
-  await goTo(page, "Events");
+  await joinAs("admin", "/events");
   const replay = await openDialog(page, "Replay");
   await button(replay, "Count first").click();
   await expect(button(replay, "Replay 1 event")).toBeVisible();
@@ -80,8 +78,7 @@ test("the first run makes nothing twice, and a reload does not strand the app wi
   receiver,
   joinAs,
 }) => {
-  await joinAs("admin");
-  await page.goto(`${account.url}/connect`);
+  await joinAs("admin", "/connect");
   await button(page, "GitHub").click();
   await submit(page, { Secret: "  " }, "Create endpoint");
   await expect(page.getByText("Secret must hold more than spaces")).toBeVisible();

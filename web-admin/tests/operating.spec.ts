@@ -12,8 +12,7 @@ test("a refused form shows the error at its field and keeps what was typed", asy
 }) => {
   await account.publish({ id: "evt_1", type: "live", livemode: true });
   await account.publish({ id: "evt_2", type: "trial", livemode: false });
-  await joinAs("developer");
-  await goTo(page, "Destinations");
+  await joinAs("developer", "/destinations");
   const dialog = await openDialog(page, "New destination");
   await dialog.getByText("Which events").click();
   await submit(dialog, { Filter: `{"pointer": "/livemode", "equals": true}` }, "Try on recent events");
@@ -80,8 +79,7 @@ test("a rejected request becomes an event once the secret is fixed, and can then
   expect(await sendAsStripe(account.endpoint.url, "whsec_the_real_one", `{"id":"evt_1","type":"invoice.paid"}`)).toBe(
     401,
   );
-  await joinAs("admin");
-  await goTo(page, "Rejections");
+  await joinAs("admin", "/rejections");
   await expect(page.getByRole("row", { name: /Payments/ })).toContainText(/signature/i);
   const dialog = await openDialog(page, "Fix and retry");
   await submit(dialog, { "Correct secret": "whsec_the_real_one" }, "Retry");
@@ -119,13 +117,15 @@ test("an operator sees what a shorter window removes, and their visit is marked 
   await button(page, "Open as customer").click();
   await expect(page.getByText("as an operator")).toBeVisible();
   await goTo(page, "Audit log");
-  await expect(page.getByRole("row", { name: /account\.viewed/ }).first()).toContainText(email);
+  await expect(button(page, "Account updated")).toBeVisible();
+  await expect(button(page, "Account viewed")).toHaveCount(0);
+  await field(page, "Show operators’ views").check();
+  await expect(page.getByRole("row", { name: /Account viewed/ }).first()).toContainText(email);
 });
 
 test("the event list is live until it is paused", async ({ page, account, joinAs }) => {
   await page.clock.install();
-  await joinAs("viewer");
-  await goTo(page, "Events");
+  await joinAs("viewer", "/events");
   await expect(page.getByText("No events yet")).toBeVisible();
   await account.publish({ id: "evt_1", type: "first" });
   await expect(page.getByRole("link", { name: "first" })).toBeVisible();
@@ -146,8 +146,7 @@ test("a second provider needs no new destination, and its event is found by our 
   joinAs,
 }) => {
   await account.call("POST", "/v1/destinations", { name: "Ledger", kind: "pull" });
-  await joinAs("developer");
-  await page.goto(`${account.url}/connect?provider=none`);
+  await joinAs("developer", "/connect?provider=none");
   await button(page, "Create endpoint").click();
   await expect(page.getByText("already feeds 1 destination")).toBeVisible();
   await button(page, "Skip").click();
@@ -169,7 +168,7 @@ test("a chart is read by keyboard", async ({ page, joinAs }) => {
 });
 
 test("the theme and the time zone are chosen by keyboard, and remembered", async ({ page, account, joinAs }) => {
-  const email = await joinAs("viewer");
+  const email = await joinAs("viewer", "/members");
   for (const choice of ["Dark", "UTC"]) {
     await button(page, email).press("Enter");
     await page.getByRole("menuitemradio", { name: choice }).press("Enter");

@@ -1,10 +1,9 @@
 import { expect } from "@playwright/test";
-import { button, expectAccessible, field, goTo, openDialog, submit } from "./support/actions";
+import { button, expectAccessible, field, openDialog, submit } from "./support/actions";
 import { test } from "./support/fixtures";
 
 test("a provider is found by its name, its header or its group", async ({ page, account, joinAs }) => {
-  await joinAs("developer");
-  await page.goto(`${account.url}/connect`);
+  await joinAs("developer", "/connect");
   const [search, offered] = [field(page, "Find a provider"), page.locator(".providers").getByRole("button")];
   await expect(button(page.getByRole("region", { name: "Payments and billing" }), "PayPal")).toBeVisible();
   await field(page, "Group").selectOption("email");
@@ -29,15 +28,13 @@ test("a provider is found by its name, its header or its group", async ({ page, 
 test("a request from another provider is named as that one's", async ({ page, account, joinAs }) => {
   const headers = { "x-hub-signature-256": `sha256=${"0".repeat(64)}`, "x-github-event": "push" };
   expect((await fetch(account.endpoint.url, { method: "POST", headers, body: "{}" })).status).toBe(401);
-  await joinAs("developer");
-  await goTo(page, "Rejections");
+  await joinAs("developer", "/rejections");
   await expect(page.getByText("looks like one from GitHub")).toBeVisible();
 });
 
 test("batches are split as the provider sends them, or at a pointer", async ({ page, account, joinAs }) => {
   const { id } = await account.call("POST", "/v1/endpoints", { name: "Mail", provider: "sendgrid" });
-  await joinAs("developer");
-  await page.goto(`${account.url}/endpoints/${id}`);
+  await joinAs("developer", `/endpoints/${id}`);
   for (const [typed, split] of [
     [{}, true],
     [{ "An item’s id": "/uid" }, { pointer: "", id: "/uid" }],
@@ -53,8 +50,7 @@ test("batches are split as the provider sends them, or at a pointer", async ({ p
 test("an event is published to one destination", async ({ page, account, receiver, joinAs }) => {
   for (const name of ["Ada", "Grace"])
     await account.call("POST", "/v1/destinations", { name, url: `${receiver.url}/webhooks` });
-  await joinAs("developer");
-  await goTo(page, "Events");
+  await joinAs("developer", "/events");
   const dialog = await openDialog(page, "Publish");
   await field(dialog, "Send it to").selectOption({ label: "Ada" });
   await expectAccessible(page);

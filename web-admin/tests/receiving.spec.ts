@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, expectAccessible, goTo, openDialog, submit } from "./support/actions";
+import { button, expectAccessible, openDialog, submit } from "./support/actions";
 import { SECRET, test } from "./support/fixtures";
 import { sendAsStripe } from "./support/traffic";
 
@@ -11,8 +11,7 @@ test("a duplicate with another body is found from its event, and released", asyn
 }) => {
   await account.call("POST", "/v1/destinations", { name: "Shop", url: `${receiver.url}/webhooks` });
   for (const amount of [1, 1, 2]) await account.publish({ id: "evt_1", type: "invoice.paid", amount });
-  await joinAs("developer");
-  await goTo(page, "Events");
+  await joinAs("developer", "/events");
   await page.getByRole("link", { name: "invoice.paid" }).click();
   await expect(page.getByRole("region", { name: "Duplicates" })).toContainText("The same");
   await page.getByRole("link", { name: "Differs" }).click();
@@ -28,11 +27,11 @@ test("a duplicate with another body is found from its event, and released", asyn
 test("a mistyped secret replaces nothing, and one that passes can be kept", async ({ page, account, joinAs }) => {
   const send = (secret: string, id: string) => sendAsStripe(account.endpoint.url, secret, JSON.stringify({ id }));
   expect(await send("whsec_the_real_one", "evt_1")).toBe(401);
-  await joinAs("developer");
-  await goTo(page, "Rejections");
+  await joinAs("developer", "/rejections");
   const dialog = await openDialog(page, "Fix and retry");
   await submit(dialog, { "Correct secret": "whsec_the_reel_one" }, "Retry");
-  await expect(dialog).toContainText("still fail");
+  await expect(dialog).toContainText("1 of 1 still fail");
+  await expect(dialog.locator(".badge")).toHaveText("Incomplete");
   await expect(button(dialog, "Use this secret")).toBeHidden();
   await button(dialog, "Done").click();
   expect(await send(SECRET, "evt_2")).toBe(200);
@@ -49,8 +48,7 @@ test("an endpoint's type, headers and reply are set in its form", async ({
   joinAs,
   expectedRefusals,
 }) => {
-  await joinAs("developer");
-  await page.goto(`${account.url}/endpoints/${account.endpoint.id}`);
+  await joinAs("developer", `/endpoints/${account.endpoint.id}`);
   const dialog = await openDialog(page, "Edit");
   await dialog.getByText("Type, headers and reply").click();
   expectedRefusals.push(422);

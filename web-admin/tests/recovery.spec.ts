@@ -18,8 +18,7 @@ test("an endpoint's page says whether anything was missed, and why it cannot tel
     response.writeHead(isAllowed ? 200 : 401).end(JSON.stringify({ data: [missed], has_more: false }));
   }).listen(0, "127.0.0.1");
   await once(stripe, "listening");
-  await joinAs("developer");
-  await page.goto(`${account.url}/endpoints/${account.endpoint.id}`);
+  await joinAs("developer", `/endpoints/${account.endpoint.id}`);
 
   let dialog = await openDialog(page, "Set up recovery");
   await dialog.getByText("More settings").click();

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, field, goTo, openDialog } from "./support/actions";
+import { button, field, openDialog } from "./support/actions";
 import { test } from "./support/fixtures";
 
 test("a ticked event in the failed list goes only where it failed, and then leaves the list", async ({
@@ -13,8 +13,7 @@ test("a ticked event in the failed list goes only where it failed, and then leav
   await add("/webhooks");
   const broken = await add("/missing");
   await account.publish({ id: "evt_1", type: "invoice.paid" });
-  await joinAs("developer");
-  await page.goto(`${account.url}/events?delivery_status=failed`);
+  await joinAs("developer", "/events?delivery_status=failed");
   const row = page.getByRole("row", { name: /invoice.paid/ });
   await expect(row).toContainText("1 delivered");
   await account.call("PATCH", `/v1/destinations/${broken.id}`, { url: `${receiver.url}/webhooks` });
@@ -40,8 +39,7 @@ test("unrouted events are listed, and the count says which of them a filter leav
   const filter = { pointer: "/amount", gte: 2 };
   await account.call("POST", "/v1/destinations", { name: "App", url: `${receiver.url}/webhooks`, filter });
   await account.publish({ id: "evt_4", type: "invoice.late", amount: 4 });
-  await joinAs("developer");
-  await goTo(page, "Events");
+  await joinAs("developer", "/events");
   await field(page, "Type").fill("invoice.*");
   await page.keyboard.press("Enter");
   await page.getByRole("radio", { name: "Unrouted" }).click();
@@ -52,20 +50,4 @@ test("unrouted events are listed, and the count says which of them a filter leav
   await expect(dialog).toContainText("1 event left out. The destination’s filter leaves them out.");
   await button(dialog, "Replay 2 events").click();
   await expect.poll(() => receiver.accepted.length).toBe(3);
-});
-
-test("an erasure matches part of a word only when that is ticked", async ({ page, account, joinAs }) => {
-  for (const to of ["a@b.c", "data@b.c"]) await account.publish({ id: `evt_${to.length}`, type: "mail.sent", to });
-  await joinAs("admin");
-  await page.goto(`${account.url}/events?q=a@b.c`);
-  for (const [isPartial, expected] of [
-    [false, "Erase 1 event"],
-    [true, "Erase 2 events"],
-  ] as const) {
-    const dialog = await openDialog(page, "Erase");
-    await dialog.getByRole("checkbox").setChecked(isPartial);
-    await button(dialog, "Count first").click();
-    await expect(button(dialog, expected)).toBeVisible();
-    await page.keyboard.press("Escape");
-  }
 });

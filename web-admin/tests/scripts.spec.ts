@@ -1,12 +1,11 @@
 import { expect, type Page } from "@playwright/test";
-import { button, field, openDialog } from "./support/actions";
+import { button, field, openDialog, region } from "./support/actions";
 import { test } from "./support/fixtures";
 import { MARKUP } from "./support/traffic";
 
 const INVOICE = { id: "evt_1", type: "invoice.paid", data: { total: 4200, note: MARKUP } };
 
 const editor = (page: Page) => page.getByRole("textbox", { name: "Script" });
-const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 async function write(page: Page, ...lines: string[]) {
   await editor(page).press("ControlOrMeta+a");
@@ -22,8 +21,7 @@ test("a script is written against a real event, and saved with its secret", asyn
 }) => {
   await account.publish(INVOICE);
   const { id } = await account.call("POST", "/v1/destinations", { name: "Ledger", url: `${receiver.url}/webhooks` });
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   await page.getByRole("link", { name: "Script" }).click();
   await expect(region(page, "Input")).toContainText("4200");
 
@@ -62,8 +60,7 @@ test("a delivery that waits for its script leads to the editor", async ({ page, 
   const url = `${receiver.url}/webhooks`;
   const { id } = await account.call("POST", "/v1/destinations", { name: "Chat", url, transform });
   await account.publish(INVOICE);
-  await joinAs("developer");
-  await page.goto(`${account.url}/destinations/${id}`);
+  await joinAs("developer", `/destinations/${id}`);
   await page.getByRole("link", { name: "Correct the script" }).click();
   await expect(page.locator(".cm-errorLine")).toContainText("no total");
 

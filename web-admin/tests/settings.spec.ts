@@ -36,36 +36,6 @@ test("an admin adds a key, an invitation, a channel and a pull destination", asy
   }
 });
 
-test("an operator moves, suspends, deletes and restores an account", async ({ page, relay, account, joinAs }) => {
-  await joinAs("operator");
-  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
-  const dialog = await openDialog(page, "Change plan");
-  await expect(field(dialog, "Plan")).toHaveValue("business");
-  await field(dialog, "Plan").selectOption("team");
-  await button(dialog, "Save").click();
-  await expect(page.getByRole("heading", { name: "Plan: team" })).toBeVisible();
-  await button(await openDialog(page, "Suspend"), "Suspend").click();
-  await expect(page.getByText("Suspended", { exact: true })).toBeVisible();
-  await expect(await openDialog(page, "Delete")).toContainText("0 events");
-  await button(dialog, "Delete").click();
-  await button(page, "Restore").click();
-  await expect(button(page, "Resume")).toBeVisible();
-});
-
-test("deleting an account and lifting a hold say how many events go", async ({ page, relay, account, joinAs }) => {
-  for (const id of ["evt_1", "evt_2"]) await account.publish({ id, type: "invoice.paid" });
-  await joinAs("admin");
-  await goTo(page, "Plan and usage");
-  await expect(await openDialog(page, "Delete account")).toContainText("its settings and 2 events.");
-
-  await relay.asOperator("PATCH", `/v1/admin/accounts/${account.id}`, { legal_hold: true });
-  await joinAs("operator");
-  await page.goto(`${relay.url}/operator/accounts/${account.id}`);
-  await expect(await openDialog(page, "Lift hold")).toContainText("older than 90d can then be deleted: 0 events.");
-  await page.keyboard.press("Escape");
-  await expect(await openDialog(page, "Delete")).toContainText("purged, with 2 events.");
-});
-
 test("a form is shown as fields, a crowded body as plain text, and other bytes as a download", async ({
   page,
   account,

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { button, goTo } from "./support/actions";
+import { button } from "./support/actions";
 import { test } from "./support/fixtures";
 
 test("the first load, charts included, is under 300 kB", async ({ page, joinAs }) => {
@@ -21,8 +21,7 @@ test("a 25 MiB body is drawn in part, and downloads whole", async ({ page, accou
   const event = { id: "evt_1", type: "report.ready", rows: "" };
   event.rows = "0123456 ".repeat(25 << 17).slice(JSON.stringify(event).length);
   await account.publish(event);
-  await joinAs("developer");
-  await goTo(page, "Events");
+  await joinAs("developer", "/events");
   await page.getByRole("link", { name: "report.ready" }).click();
   await expect(page.getByText("This is the first 128 KiB")).toBeVisible();
   expect(await page.locator("pre").evaluate((body) => body.textContent?.length)).toBe(128 << 10);

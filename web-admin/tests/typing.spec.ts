@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { button, field, goTo, openDialog, submit } from "./support/actions";
-import { test } from "./support/fixtures";
+import { button, field, goTo, openDialog, PASSWORD, signOut, submit } from "./support/actions";
+import { test, unique } from "./support/fixtures";
 
 test("a cleared limit goes back to its default, and a schedule shows how it is understood", async ({
   page,
@@ -10,8 +10,7 @@ test("a cleared limit goes back to its default, and a schedule shows how it is u
 }) => {
   const fresh = await account.call("POST", "/v1/destinations", { name: "Shop", url: receiver.url });
   await account.call("PATCH", `/v1/destinations/${fresh.id}`, { timeout: "3s", max_concurrency: 2 });
-  await joinAs("admin");
-  await page.goto(`${account.url}/destinations/${fresh.id}`);
+  await joinAs("admin", `/destinations/${fresh.id}`);
   const dialog = await openDialog(page, "Edit");
   await dialog.getByText("Retries and limits").click();
   await field(dialog, "Never retry").check();
@@ -35,8 +34,7 @@ test("a day with no time filters from its start, and reversed days are refused",
   joinAs,
 }) => {
   await account.publish({ id: "evt_1", type: "invoice.paid" });
-  await joinAs("operator");
-  await page.goto(`${account.url}/events`);
+  await joinAs("operator", `/../accounts/${account.id}/events`);
   await expect(page.getByRole("link", { name: "invoice.paid" })).toBeVisible();
   await field(page, "From").fill("2099-01-02");
   await expect(page.getByText("No event matches")).toBeVisible();
@@ -45,29 +43,24 @@ test("a day with no time filters from its start, and reversed days are refused",
   await expect(page).toHaveURL(/since=2099-01-02T08%3A30/);
 
   await page.goto(relay.url);
-  await goTo(page, "Accounts");
-  const dialog = await openDialog(page, "Download usage");
+  await goTo(page, "Usage");
+  const dialog = await openDialog(page, "Download by day");
   await submit(dialog, { "First day": "2027-01-02", "Last day": "2027-01-01" }, "Download CSV");
   await expect(field(dialog, "Last day")).toHaveAccessibleDescription(/before the first day/);
 });
 
-test("an endpoint's dialogs say what depends on it, and give its new URL", async ({
-  page,
-  account,
-  receiver,
-  joinAs,
-}) => {
-  const { id, url } = account.endpoint;
-  await account.call("POST", "/v1/destinations", { name: "Ledger", url: receiver.url, endpoint_ids: [id] });
-  await joinAs("admin");
-  await page.goto(`${account.url}/endpoints/${id}`);
-  const dialog = await openDialog(page, "Delete");
-  await expect(dialog).toContainText("The destination Ledger names it, and will get no more events.");
-  await button(dialog, "Cancel").click();
+test("a password keeps its spaces, and can be shown", async ({ page, account, expectedRefusals }) => {
+  const [email, password] = [`${unique("ada")}@example.com`, `  ${PASSWORD} `];
+  await page.goto((await account.call("POST", "/v1/invitations", { email, role: "viewer" })).url);
+  await expect(field(page, "Password")).toHaveAttribute("type", "password");
+  await button(page, "Show password").click();
+  await expect(field(page, "Password")).toHaveAttribute("type", "text");
+  await submit(page, { Password: password }, "Continue");
+  await signOut(page, email);
 
-  await submit(await openDialog(page, "Rotate URL"), { Overlap: "2h" }, "Rotate");
-  await expect(dialog).toContainText("The old one works for 2h more.");
-  const rotated = await account.call("GET", `/v1/endpoints/${id}`);
-  expect(rotated.url).not.toBe(url);
-  await expect(dialog.locator("code")).toHaveText(rotated.url);
+  expectedRefusals.push(401);
+  await submit(page, { Email: email, Password: password.trim() }, "Sign in");
+  await expect(page.getByRole("alert")).toBeVisible();
+  await submit(page, { Password: password }, "Sign in");
+  await expect(button(page, email)).toBeVisible();
 });

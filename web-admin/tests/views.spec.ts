@@ -2,6 +2,8 @@ import { expect, type Page } from "@playwright/test";
 import { expectAccessible, goTo, openDialog, submit } from "./support/actions";
 import { test } from "./support/fixtures";
 
+test.use({ relayOptions: { flags: ["--demo"] } });
+
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 375, height: 800 };
 
@@ -81,8 +83,12 @@ test("each of an operator's views is too", async ({ page, joinAs }) => {
   await joinAs("operator");
   await tour(page, "operator", {
     Overview: null,
+    Alerts: null,
+    "Failing destinations": null,
+    Jobs: null,
     Accounts: "Demo shop",
     Plans: null,
+    Usage: null,
     "Operators and users": null,
     "Audit log": null,
   });

@@ -17,13 +17,15 @@ import { Link, Redirect, Route, Switch } from "wouter";
 import { api } from "@/api/client";
 import { ApiError } from "@/api/error";
 import { accountInUrl, fromRoot } from "@/lib/location";
+import { DeletedAccount } from "@/people/DeletedAccount";
 import { useMe } from "@/people/me";
 import { beginSignOn } from "@/people/SignOn";
+import { ShorteningNotice } from "@/reports/retention";
 import { NotFound, Shell } from "@/shell/Shell";
 import { ActionButton } from "@/ui/ActionButton";
 import { Loaded, Notice } from "@/ui/states";
 import { AccountContext, useAccount } from "./access";
-import { Alerts } from "./alerts/Alerts";
+import { Alerts } from "./Alerts";
 import { DestinationDetail } from "./destinations/DestinationDetail";
 import { Destinations } from "./destinations/Destinations";
 import { Duplicates } from "./endpoints/Duplicates";
@@ -33,6 +35,7 @@ import { Rejections } from "./endpoints/Rejections";
 import { EventDetail } from "./events/EventDetail";
 import { Events } from "./events/Events";
 import { FirstRun } from "./FirstRun";
+import { JobDetail } from "./jobs/JobDetail";
 import { Jobs } from "./jobs/Jobs";
 import { Overview } from "./Overview";
 import { LazyScriptPage } from "./scripts/LazyScriptPage";
@@ -66,6 +69,7 @@ const ACCOUNT = [
 
 export function AccountArea() {
   const account = api.useQuery("get", "/v1/account");
+  const deleted = useMe().deleted_accounts.find(({ id }) => id === accountInUrl());
   if (account.data)
     return (
       <AccountContext value={account.data}>
@@ -78,6 +82,8 @@ export function AccountArea() {
         <Notice action={<ActionButton action={() => beginSignOn(accountInUrl())}>Sign in</ActionButton>}>
           This account requires its own single sign-on.
         </Notice>
+      ) : account.isError && deleted ? (
+        <DeletedAccount {...deleted} />
       ) : (
         <Loaded query={account}>{() => null}</Loaded>
       )}
@@ -106,6 +112,7 @@ function Views() {
         <Route path="/duplicates" component={Duplicates} />
         <Route path="/alerts" component={Alerts} />
         <Route path="/jobs" component={Jobs} />
+        <Route path="/jobs/:id">{({ id }) => <JobDetail id={id} />}</Route>
         <Route path="/endpoints" component={Endpoints} />
         <Route path="/endpoints/:id">{({ id }) => <EndpointDetail id={id} />}</Route>
         <Route path="/destinations" component={Destinations} />
@@ -138,6 +145,7 @@ function Banners() {
           This account is suspended. Events are stored and wait. You can only erase data and take access away.
         </Notice>
       )}
+      <ShorteningNotice account={account} />
       {account.over_quota && (
         <Notice tone="warn">This month’s events are past the plan’s quota. They are still delivered.</Notice>
       )}

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { api, byId, client, dataOf, withQuery } from "@/api/client";
 import type { Endpoint, Provider } from "@/api/types";
+import { plainly } from "@/api/wording";
 import { counted } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { ActionButton } from "@/ui/ActionButton";
@@ -209,7 +210,7 @@ function Watch({ endpoint, provider }: { endpoint: string; provider: Provider })
           <Card title="Waiting for the first event">
             {rejection && (
               <Notice tone="bad" action={<Link href={`/rejections?endpoint_id=${endpoint}`}>Fix it</Link>}>
-                A request was rejected: {rejection.detail}
+                A request was rejected: {plainly(rejection.detail)}
               </Notice>
             )}
             <p className="padded muted">

@@ -3,6 +3,7 @@ import { Link, Redirect } from "wouter";
 import { api, withQuery } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
+import { plainly } from "@/api/wording";
 import { Chart } from "@/charts/Chart";
 import { usePeriod } from "@/charts/period";
 import { TrafficCharts, trafficTotals } from "@/charts/TrafficCharts";
@@ -10,8 +11,8 @@ import { counted } from "@/lib/format";
 import { Badge, toneOf } from "@/ui/Badge";
 import { linkedName } from "@/ui/columns";
 import { Card, Figures, Page } from "@/ui/Page";
-import { Empty, Loaded, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty, Loaded, Notice } from "@/ui/states";
 import { useAccount, useRefresh } from "./access";
 
 const LATENCY = [
@@ -47,7 +48,7 @@ export function Overview() {
             </Link>
           }
         >
-          {alerts[0].message}
+          {plainly(alerts[0].message)}
         </Notice>
       )}
       <Loaded query={traffic}>

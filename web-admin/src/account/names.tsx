@@ -3,6 +3,9 @@ import { Link } from "wouter";
 import { api, client } from "@/api/client";
 import { directory } from "@/api/pages";
 import type { Destination, Endpoint } from "@/api/types";
+import { Name, PUBLISHED, useName } from "@/reports/Name";
+import { Clipped } from "@/ui/Clipped";
+import { SelectFilter } from "@/ui/filters";
 
 export const useEndpoints = () =>
   useQuery(directory<Endpoint>("endpoints", (page) => client.GET("/v1/endpoints", page)));
@@ -16,25 +19,30 @@ function NamedLink({ id, folder, among }: { id: string; folder: string; among?: 
   const found = among?.find((candidate) => candidate.id === id);
   return found ? (
     <Link href={`/${folder}/${id}`} className="quiet">
-      {found.name}
+      <Clipped text={found.name} />
     </Link>
   ) : (
-    <code className="muted">{among && id}</code>
+    <span>{among && <Name id={id} />}</span>
   );
 }
 
-/** What a published event has in place of an endpoint. */
-export const PUBLISHED = { id: `ep_${"0".repeat(32)}`, name: "Published by the API" };
-
 export function EndpointLink({ id }: { id: string }) {
-  const endpoints = useEndpoints().data;
-  return id === PUBLISHED.id ? (
-    <span>{PUBLISHED.name}</span>
-  ) : (
-    <NamedLink id={id} folder="endpoints" among={endpoints} />
-  );
+  return <NamedLink id={id} folder="endpoints" among={useEndpoints().data} />;
 }
 
 export function DestinationLink({ id }: { id: string }) {
   return <NamedLink id={id} folder="destinations" among={useDestinations().data} />;
+}
+
+interface FilterProps {
+  value: string | undefined;
+  onChange: (value: string) => void;
+  offersPublished?: boolean;
+}
+
+/** A link can name an endpoint that has been deleted since. */
+export function EndpointFilter({ offersPublished, ...filter }: FilterProps) {
+  const options = [...(useEndpoints().data ?? []), ...(offersPublished ? [PUBLISHED] : [])];
+  const unlistedName = useName(options.some(({ id }) => id === filter.value) ? undefined : filter.value);
+  return <SelectFilter label="Endpoint" options={options} unlistedName={unlistedName ?? "…"} {...filter} />;
 }

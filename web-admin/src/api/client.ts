@@ -53,3 +53,6 @@ export async function dataOf<T>(request: Promise<{ data?: T }>): Promise<T> {
 export const byId = (id: string) => ({ params: { path: { id } } });
 
 export const withQuery = <const Query>(query: Query) => ({ params: { query } });
+
+/** Lets an operator reach an account from outside its area. With no account, the address bar decides as usual. */
+export const inAccount = (account?: string | null) => ({ headers: account ? { "Hookstead-Account": account } : {} });

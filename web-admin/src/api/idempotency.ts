@@ -4,7 +4,7 @@ const KEPT_FOR_MS = 10 * 60_000;
 let unanswered: { request: string; key: string; sentAt: number } | undefined;
 
 /** `crypto.randomUUID` is missing on a page that is served without TLS. */
-export const randomKey = () => `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+const randomKey = () => `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
 
 /** Sends a change. If its answer is lost and the user tries again, the repeat has the same key, so it happens once. */
 export async function sendChange(request: Request) {

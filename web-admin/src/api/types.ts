@@ -9,6 +9,7 @@ export type Destination = Schemas["DestinationWithHealth"];
 export type DestinationKind = Schemas["DestinationKind"];
 export type Endpoint = Schemas["Endpoint"];
 export type Job = Schemas["Job"];
+export type JobGroup = Schemas["JobGroup"];
 export type Provider = Schemas["ProviderDescription"];
 export type Role = Schemas["Role"];
 export type Selection = Schemas["Selection"];

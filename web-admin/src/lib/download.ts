@@ -5,3 +5,6 @@ export function saveAs(name: string, content: Blob) {
   link.click();
   URL.revokeObjectURL(link.href);
 }
+
+export const saveJson = (name: string, value: unknown) =>
+  saveAs(name, new Blob([JSON.stringify(value, null, 2)], { type: "application/json" }));

@@ -13,14 +13,19 @@ export function bytes(size: number) {
 export function duration(seconds: number) {
   if (seconds < 120) return counted(seconds, "second");
   if (seconds < 7200) return counted(Math.round(seconds / 60), "minute");
-  return counted(Math.round(seconds / 3600), "hour");
+  if (seconds < 172_800) return counted(Math.round(seconds / 3600), "hour");
+  return counted(Math.round(seconds / 86_400), "day");
 }
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
-/** Of a duration as the API writes it, such as `90d`. */
-export const milliseconds = (span: string) =>
-  sum([...span.matchAll(/(\d+)([a-z]+)/g)], ([, amount, unit = ""]) => Number(amount) * (UNIT_MS[unit] ?? NaN));
+/** Of a duration as the API takes it, such as `90d`, `14 days` or `forever`. */
+export function milliseconds(span: string) {
+  const parts = [...span.toLowerCase().matchAll(/(\d+)\s*(ms|[a-z])/g)];
+  return parts.length === 0 ? Infinity : sum(parts, ([, amount, unit = ""]) => Number(amount) * (UNIT_MS[unit] ?? NaN));
+}
+
+export const listed = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -18,7 +18,7 @@ export function useFilters<const Name extends string>(names: readonly Name[]) {
   for (const name of names) filters[name] = params.get(name) || undefined;
 
   function change(changes: Filters<Name>, options?: { replace: boolean }) {
-    const next = Object.entries<string | undefined>({ ...filters, ...changes });
+    const next = Object.entries<string | undefined>({ ...Object.fromEntries(params), ...changes });
     setParams(new URLSearchParams(next.flatMap(([name, value]) => (value ? [[name, value]] : []))), options);
   }
 

@@ -12,3 +12,6 @@ function applyTheme() {
 
 applyTheme();
 theme.subscribe(applyTheme);
+
+/** A day and time as typed, in the zone that the user chose, as the API takes it. */
+export const toUtc = (typed: string) => new Date(timeZone.get() === "UTC" ? `${typed}Z` : typed).toISOString();

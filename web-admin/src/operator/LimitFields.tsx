@@ -1,5 +1,7 @@
 import type { Schemas } from "@/api/types";
-import { LIMIT_LABELS, LIMIT_NAMES, type LimitName } from "@/reports/limits";
+import { fieldLabel } from "@/api/wording";
+import { LIMIT_NAMES, type LimitName } from "@/reports/limits";
+import type { Windows } from "@/reports/retention";
 import type { Entries } from "@/ui/Entries";
 import { Input } from "@/ui/fields";
 
@@ -30,7 +32,7 @@ export function LimitFields({ limits = {}, areOverrides }: { limits?: Limits; ar
         <Input
           key={name}
           name={name}
-          label={LIMIT_LABELS[name]}
+          label={fieldLabel(name)}
           hint={HINTS[name]}
           required={name === "event_retention" && !areOverrides}
           initial={areOverrides && limits[name] === null ? NO_LIMIT : limits[name]}
@@ -40,3 +42,9 @@ export function LimitFields({ limits = {}, areOverrides }: { limits?: Limits; ar
     </div>
   );
 }
+
+/** The windows that are set, and for the others those that hold otherwise. */
+export const windowsOver = (otherwise: Windows, set: Limits): Windows => ({
+  event_retention: set.event_retention ?? otherwise.event_retention,
+  dedup_retention: set.dedup_retention ?? otherwise.dedup_retention,
+});

@@ -1,21 +1,44 @@
-import { Building2, Layers, LayoutDashboard, ScrollText, Users as UsersIcon } from "lucide-react";
-import { Link, Redirect, Route, Switch } from "wouter";
+import {
+  Bell,
+  Building2,
+  Gauge,
+  History,
+  Layers,
+  LayoutDashboard,
+  ScrollText,
+  Send,
+  Users as UsersIcon,
+} from "lucide-react";
+import { Redirect, Route, Switch } from "wouter";
 import { api, withQuery } from "@/api/client";
 import { PAGED } from "@/api/pages";
+import { AuditLogPage, useAuditQuery } from "@/audit/AuditLogPage";
 import { useFilters } from "@/lib/location";
-import { AUDIT_FILTERS, AuditEntries } from "@/reports/AuditEntries";
 import { NotFound, Shell } from "@/shell/Shell";
-import { AccountDetail } from "./AccountDetail";
-import { Accounts } from "./Accounts";
+import { AccountLink } from "./AccountLink";
+import { AccountDetail } from "./accounts/AccountDetail";
+import { Accounts } from "./accounts/Accounts";
+import { Alerts } from "./Alerts";
+import { FailingDestinations } from "./FailingDestinations";
+import { GroupDetail } from "./jobs/GroupDetail";
+import { JobGroups } from "./jobs/JobGroups";
+import { OneAccountNotice } from "./OneAccountNotice";
 import { Overview } from "./Overview";
 import { Plans } from "./Plans";
+import { Usage } from "./Usage";
 import { Users } from "./Users";
 
 const NAVIGATION = {
-  Installation: [
+  Monitor: [
     { href: "/overview", name: "Overview", icon: LayoutDashboard },
+    { href: "/alerts", name: "Alerts", icon: Bell },
+    { href: "/destinations", name: "Failing destinations", icon: Send },
+    { href: "/jobs", name: "Jobs", icon: History },
+  ],
+  Installation: [
     { href: "/accounts", name: "Accounts", icon: Building2 },
     { href: "/plans", name: "Plans", icon: Layers },
+    { href: "/usage", name: "Usage", icon: Gauge },
     { href: "/users", name: "Operators and users", icon: UsersIcon },
     { href: "/audit-log", name: "Audit log", icon: ScrollText },
   ],
@@ -31,6 +54,11 @@ export function OperatorArea() {
         <Route path="/overview" component={Overview} />
         <Route path="/accounts" component={Accounts} />
         <Route path="/accounts/:id">{({ id }) => <AccountDetail id={id} />}</Route>
+        <Route path="/alerts" component={Alerts} />
+        <Route path="/destinations" component={FailingDestinations} />
+        <Route path="/jobs" component={JobGroups} />
+        <Route path="/jobs/:id">{({ id }) => <GroupDetail id={id} />}</Route>
+        <Route path="/usage" component={Usage} />
         <Route path="/plans" component={Plans} />
         <Route path="/users" component={Users} />
         <Route path="/audit-log" component={AuditLog} />
@@ -41,26 +69,14 @@ export function OperatorArea() {
 }
 
 function AuditLog() {
-  const [filters] = useFilters(AUDIT_FILTERS);
+  const [filters, , bind] = useFilters(["account_id"]);
+  const query = withQuery({ ...useAuditQuery(), ...filters });
   return (
-    <AuditEntries
-      query={api.useInfiniteQuery("get", "/v1/admin/audit-log", withQuery(filters), PAGED)}
-      account={(id) => <AccountLink id={id} />}
-    />
-  );
-}
-
-/**
- * By id, since an installation can have more accounts than are worth loading. It asks the list, because reading one
- * account would add to its audit log. A purged account has only its id.
- */
-function AccountLink({ id }: { id: string }) {
-  const { data, isPending } = api.useQuery("get", "/v1/admin/accounts", withQuery({ q: id }), { staleTime: 60_000 });
-  const account = data?.data.find((account) => account.id === id);
-  if (!account) return !isPending && <code className="muted clipped">{id}</code>;
-  return (
-    <Link href={`/accounts/${id}`} className="quiet clipped">
-      {account.name}
-    </Link>
+    <AuditLogPage
+      query={api.useInfiniteQuery("get", "/v1/admin/audit-log", query, PAGED)}
+      account={(entry) => <AccountLink {...entry} />}
+    >
+      <OneAccountNotice {...bind("account_id")} />
+    </AuditLogPage>
   );
 }

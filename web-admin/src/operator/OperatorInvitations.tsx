@@ -1,9 +1,10 @@
 import { api, byId, client } from "@/api/client";
 import { PAGED } from "@/api/pages";
+import { MailStatus } from "@/people/invitations";
 import { ActionButton } from "@/ui/ActionButton";
 import { Card } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty } from "@/ui/states";
 
 export function OperatorInvitations() {
   return (
@@ -13,9 +14,15 @@ export function OperatorInvitations() {
         empty={<Empty title="No open invitations" />}
         columns={{
           Email: (invitation) => invitation.email,
+          Mail: (invitation) => <MailStatus invitation={invitation} />,
           Expires: { time: (invitation) => invitation.expires_at },
           Actions: ({ id }) => (
-            <ActionButton action={() => client.DELETE("/v1/admin/invitations/{id}", byId(id))}>Withdraw</ActionButton>
+            <ActionButton
+              action={() => client.DELETE("/v1/admin/invitations/{id}", byId(id))}
+              done="The invitation is withdrawn."
+            >
+              Withdraw
+            </ActionButton>
           ),
         }}
       />

@@ -1,4 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { api, withQuery } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { usePeriod } from "@/charts/period";
@@ -24,7 +26,18 @@ export function Overview() {
   return (
     <Page title="Overview" about="All accounts on this installation." actions={periodPicker}>
       <Loaded query={overview}>
-        {({ steps, backlog, database_bytes, storage, nodes, sweeper, busiest, troubled }) => (
+        {({
+          steps,
+          backlog,
+          database_bytes,
+          storage,
+          nodes,
+          sweeper,
+          busiest,
+          troubled,
+          troubled_accounts,
+          open_alerts,
+        }) => (
           <>
             {NODE_ROLES.filter((role) => !nodes.some(({ roles }) => roles.includes(role))).map((role) => (
               <Notice key={role} tone="bad">
@@ -43,7 +56,18 @@ export function Overview() {
             <TrafficCharts steps={steps} period={period} />
             <div className="columns">
               <Activity title="Busiest accounts" accounts={busiest} empty="No events in the last day" />
-              <Activity title="Accounts in trouble" accounts={troubled} empty="No account has an open alert" />
+              <Activity
+                title="Accounts in trouble"
+                accounts={troubled}
+                empty="No account has an open alert"
+                actions={
+                  open_alerts > 0 && (
+                    <Link href="/alerts">
+                      {counted(open_alerts, "open alert")} in {counted(troubled_accounts, "account")}
+                    </Link>
+                  )
+                }
+              />
             </div>
             <div className="columns">
               <Nodes nodes={nodes} />
@@ -63,13 +87,15 @@ function Activity({
   title,
   accounts,
   empty,
+  actions,
 }: {
   title: string;
   accounts: Schemas["AccountActivity"][];
   empty: string;
+  actions?: ReactNode;
 }) {
   return (
-    <Card title={title}>
+    <Card title={title} actions={actions}>
       <Table
         rows={accounts}
         empty={<Empty title={empty} />}

@@ -3,13 +3,14 @@ import { api, client, dataOf } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { describeLimit } from "@/reports/limits";
+import { Clipped } from "@/ui/Clipped";
 import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
-import { LimitFields, readLimits } from "./LimitFields";
+import { Empty } from "@/ui/states";
+import { LimitFields, readLimits, windowsOver } from "./LimitFields";
 import { RetentionDialog } from "./RetentionDialog";
 
 function create(entries: Entries) {
@@ -23,7 +24,14 @@ function create(entries: Entries) {
 
 export function Plans() {
   const add = (
-    <FormDialog opener="New plan" look="primary" title="New plan" submitLabel="Create" submit={create}>
+    <FormDialog
+      opener="New plan"
+      look="primary"
+      title="New plan"
+      submitLabel="Create"
+      submit={create}
+      done="The plan is made."
+    >
       <Input name="name" label="Name" required />
       <LimitFields />
     </FormDialog>
@@ -35,7 +43,11 @@ export function Plans() {
           query={api.useInfiniteQuery("get", "/v1/admin/plans", {}, PAGED)}
           empty={<Empty title="No plans" />}
           columns={{
-            Name: ({ name }) => <Link href={`/accounts?plan=${name}`}>{name}</Link>,
+            Name: ({ name }) => (
+              <Link href={`/accounts?plan=${name}`}>
+                <Clipped text={name} />
+              </Link>
+            ),
             "Event retention": (plan) => plan.event_retention,
             "Dedup retention": (plan) => plan.dedup_retention,
             "Events a month": (plan) => describeLimit(plan, "monthly_events"),
@@ -51,26 +63,32 @@ export function Plans() {
 
 function Actions({ plan }: { plan: Schemas["Plan"] }) {
   const path = { name: plan.name };
-  function preview(entries: Entries) {
-    const query = { event_retention: entries.text("event_retention") };
-    if (query.event_retention === plan.event_retention) return null;
-    return dataOf(client.GET("/v1/admin/plans/{name}/retention-preview", { params: { path, query } }));
-  }
+  const preview = (event_retention: string) =>
+    dataOf(client.GET("/v1/admin/plans/{name}/retention-preview", { params: { path, query: { event_retention } } }));
   function save(entries: Entries) {
     const body = entries.changes((entries) => readLimits(entries, null));
     return client.PATCH("/v1/admin/plans/{name}", { params: { path }, body });
   }
   return (
     <>
-      <RetentionDialog opener="Edit" title={`Edit ${plan.name}, for all of its accounts`} preview={preview} save={save}>
+      <RetentionDialog
+        opener="Edit"
+        title={`Edit ${plan.name}, for all of its accounts`}
+        present={plan}
+        proposed={(entries) => windowsOver(plan, readLimits(entries, null))}
+        preview={preview}
+        save={save}
+        done="The plan is saved."
+      >
         <LimitFields limits={plan} />
       </RetentionDialog>
       <Confirm
         opener="Delete"
+        done="The plan is deleted."
         title={`Delete ${plan.name}?`}
         submit={() => client.DELETE("/v1/admin/plans/{name}", { params: { path } })}
       >
-        Only a plan that no account is on can be deleted.
+        Only a plan that no account is on can be deleted, and not the one that new accounts get.
       </Confirm>
     </>
   );

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/types";
 import { count, counted } from "@/lib/format";
+import { describeShortening, type Windows } from "@/reports/retention";
 import { FormDialog, Step } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Notice } from "@/ui/states";
@@ -9,17 +10,22 @@ import { Time } from "@/ui/Time";
 interface Props {
   opener: string;
   title: string;
-  /** What the change would remove. Null if it leaves the retention as it is. */
-  preview: (entries: Entries) => Promise<Schemas["RetentionPreview"]> | null;
+  present: Windows;
+  /** The windows that the form asks for. */
+  proposed: (entries: Entries) => Windows | Promise<Windows>;
+  /** What an event retention would remove. */
+  preview: (event_retention: string) => Promise<Schemas["RetentionPreview"]>;
   save: (entries: Entries) => Promise<unknown>;
+  done: string;
   children: ReactNode;
 }
 
-/** Saves at once, unless the change would remove events. Then it first says how many, and when. */
-export function RetentionDialog({ preview, save, ...dialog }: Props) {
+/** Saves at once, unless a window gets shorter. Then it first says which, from when, and how many events go. */
+export function RetentionDialog({ present, proposed, preview, save, ...dialog }: Props) {
   async function saveOrAsk(entries: Entries) {
-    const loss = await preview(entries);
-    if (loss && loss.events > 0) return { loss, entries };
+    const windows = await proposed(entries);
+    const change = describeShortening(present, windows);
+    if (change) return { change, entries, loss: await preview(windows.event_retention) };
     await save(entries);
     return null;
   }
@@ -30,18 +36,29 @@ export function RetentionDialog({ preview, save, ...dialog }: Props) {
       submit={saveOrAsk}
       next={(question) =>
         question && (
-          <Step danger submitLabel="Shorten retention" submit={() => save(question.entries)}>
-            <Notice tone="warn">
-              This deletes <strong>{counted(question.loss.events, "event")}</strong> in{" "}
-              {counted(question.loss.accounts, "account")}, from <Time at={question.loss.takes_effect_at} />. Until
-              then, lengthening the window again keeps them.
-            </Notice>
-            {question.loss.held_events > 0 && (
-              <p>A legal hold keeps {count(question.loss.held_events)} of them until it is lifted.</p>
-            )}
+          <Step danger submitLabel="Shorten retention" submit={() => save(question.entries)} done={dialog.done}>
+            <Loss {...question} />
           </Step>
         )
       }
     />
+  );
+}
+
+function Loss({ change, loss }: { change: string; loss: Schemas["RetentionPreview"] }) {
+  return (
+    <>
+      <p>
+        This shortens {change} on <Time at={loss.takes_effect_at} />. Until then it can be undone.
+      </p>
+      {loss.events === 0 ? (
+        <p>None of today’s events would be too old by then.</p>
+      ) : (
+        <Notice tone="warn">
+          This deletes <strong>{counted(loss.events, "event")}</strong> in {counted(loss.accounts, "account")}.
+        </Notice>
+      )}
+      {loss.held_events > 0 && <p>A legal hold keeps {count(loss.held_events)} of them until it is lifted.</p>}
+    </>
   );
 }

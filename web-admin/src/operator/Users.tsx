@@ -2,15 +2,18 @@ import { api, byId, client, dataOf, withQuery } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { useFilters } from "@/lib/location";
+import { Invited } from "@/people/invitations";
 import { Badge } from "@/ui/Badge";
+import { Clipped } from "@/ui/Clipped";
 import { revealLink } from "@/ui/Copyable";
-import { FormDialog } from "@/ui/Dialog";
+import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Checkbox, Input } from "@/ui/fields";
 import { Segments, TextFilter } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty } from "@/ui/states";
+import { Time } from "@/ui/Time";
 import { OperatorInvitations } from "./OperatorInvitations";
 
 const readUser = (entries: Entries) => ({
@@ -32,8 +35,8 @@ export function Users() {
       look="primary"
       title="Invite an operator"
       submitLabel="Invite"
-      next={revealLink}
       submit={(entries) => dataOf(client.POST("/v1/admin/invitations", { body: { email: entries.text("email") } }))}
+      next={(invitation) => <Invited invitation={invitation} place={{ operators: true }} />}
     >
       <Input name="email" label="Email" type="email" hint="An operator can open and change every account." required />
     </FormDialog>
@@ -51,8 +54,13 @@ export function Users() {
           columns={{
             Email: (user) => (
               <>
-                {user.email} {user.operator && <Badge state="operator" />}
+                <Clipped text={user.email} /> {user.operator && <Badge state="operator" />}
                 {!user.email_proven && <Badge state="unproven" />}
+                {user.locked_until && (
+                  <p>
+                    <Badge state="locked" /> until <Time at={user.locked_until} />
+                  </p>
+                )}
               </>
             ),
             "Two-step sign-in": (user) => <Badge state={user.totp ? "active" : "off"} />,
@@ -71,9 +79,23 @@ function Actions({ user }: { user: Schemas["User"] }) {
   const save = (entries: Entries) => client.PATCH("/v1/admin/users/{id}", { ...path, body: entries.changes(readUser) });
   return (
     <>
-      <FormDialog opener="Edit" title={user.email} submitLabel="Save" submit={save}>
+      {user.locked_until && (
+        <Confirm
+          isSafe
+          opener="Unlock"
+          title={`Unlock ${user.email}?`}
+          submit={() => client.POST("/v1/admin/users/{id}/unlock", path)}
+          done="They can sign in again."
+        >
+          Failed sign-ins have locked them out until <Time at={user.locked_until} />. They can try again at once, and so
+          can anyone who was guessing their password.
+        </Confirm>
+      )}
+      <FormDialog opener="Edit" title={user.email} done="The user is saved." submitLabel="Save" submit={save}>
         <Checkbox name="operator" label="Is an operator" defaultChecked={user.operator} />
-        {user.totp && <Checkbox name="no_totp" label="Turn their two-step sign-in off" />}
+        {user.totp && (
+          <Checkbox name="no_totp" label="Turn their two-step sign-in off, so that their password is enough" />
+        )}
       </FormDialog>
       <FormDialog
         opener="Reset password"
@@ -90,6 +112,7 @@ function Actions({ user }: { user: Schemas["User"] }) {
         danger
         title={`Delete ${user.email}?`}
         submitLabel="Delete"
+        done="The user is deleted."
         submit={(entries) =>
           client.DELETE("/v1/admin/users/{id}", {
             params: { ...path.params, query: { keep_keys: entries.checked("keep_keys") } },

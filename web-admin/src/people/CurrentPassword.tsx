@@ -1,5 +1,5 @@
-import { Input } from "@/ui/fields";
+import { PasswordInput } from "@/ui/fields";
 
 export function CurrentPassword() {
-  return <Input name="password" label="Current password" type="password" autoComplete="current-password" required />;
+  return <PasswordInput name="password" label="Current password" autoComplete="current-password" required />;
 }

@@ -5,7 +5,7 @@ import { client, dataOf } from "@/api/client";
 import { beginSession, signedIn } from "@/api/session";
 import type { Schemas } from "@/api/types";
 import type { Entries } from "@/ui/Entries";
-import { Input } from "@/ui/fields";
+import { Input, PasswordInput } from "@/ui/fields";
 import { Form } from "@/ui/Form";
 import { Loaded } from "@/ui/states";
 import { Doorway } from "./Doorway";
@@ -52,11 +52,9 @@ export function LinkPage() {
               readOnly={Boolean(email)}
               required
             />
-            <Input
+            <PasswordInput
               name="password"
               label="Password"
-              type="password"
-              autoComplete="new-password"
               required
               hint={`At least 8 characters.${purpose === "password_reset" ? "" : " If you have one here already, enter that."}`}
             />

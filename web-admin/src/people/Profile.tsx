@@ -5,12 +5,12 @@ import { Shell } from "@/shell/Shell";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
 import { FormDialog } from "@/ui/Dialog";
-import { Input } from "@/ui/fields";
+import { PasswordInput } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
-import { Empty, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
-import { toast } from "@/ui/Toast";
+import { Empty, Notice } from "@/ui/states";
 import { CurrentPassword } from "./CurrentPassword";
+import { DeletedAccount } from "./DeletedAccount";
 import { useMe } from "./me";
 import { beginSignOn } from "./SignOn";
 import { TwoStep } from "./TwoStep";
@@ -28,7 +28,12 @@ export function Profile() {
   return (
     <Shell place="Hookstead" navigation={NAVIGATION}>
       <Page title="Password and security" about={me.email}>
-        {!hasAccess && <Notice>You are not a member of any account. Ask an admin for an invitation.</Notice>}
+        {me.deleted_accounts.map((account) => (
+          <DeletedAccount key={account.id} {...account} />
+        ))}
+        {!hasAccess && me.deleted_accounts.length === 0 && (
+          <Notice>You are not a member of any account. Ask an admin for an invitation.</Notice>
+        )}
         {me.only_account ? (
           <Notice>You came through an account’s own single sign-on, which opens that account and nothing else.</Notice>
         ) : (
@@ -49,7 +54,7 @@ function Credentials() {
           <Card title="Password" actions={<ChangePassword />}>
             <p className="padded muted">Changing it ends your other sign-ins.</p>
           </Card>
-          <TwoStep isOn={me.totp} />
+          <TwoStep />
         </>
       )}
       {ways?.sso && me.has_password && (
@@ -69,7 +74,9 @@ function Credentials() {
               current ? (
                 <Badge state="this_browser" />
               ) : (
-                <ActionButton action={() => client.DELETE("/v1/sessions/{id}", byId(id))}>End</ActionButton>
+                <ActionButton action={() => client.DELETE("/v1/sessions/{id}", byId(id))} done="That sign-in is ended.">
+                  End
+                </ActionButton>
               ),
           }}
         />
@@ -84,7 +91,7 @@ function ChangePassword() {
       opener="Change password"
       title="Change your password"
       submitLabel="Save"
-      onDone={() => toast("Your password is changed.")}
+      done="Your password is changed."
       submit={(entries) =>
         client.POST("/v1/me/password", {
           body: { password: entries.text("password"), new_password: entries.text("new_password") },
@@ -92,14 +99,7 @@ function ChangePassword() {
       }
     >
       <CurrentPassword />
-      <Input
-        name="new_password"
-        label="New password"
-        type="password"
-        autoComplete="new-password"
-        hint="At least 8 characters."
-        required
-      />
+      <PasswordInput name="new_password" label="New password" hint="At least 8 characters." required />
     </FormDialog>
   );
 }

@@ -7,7 +7,7 @@ import { ActionButton } from "@/ui/ActionButton";
 import { revealLink } from "@/ui/Copyable";
 import { Done, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
-import { Input } from "@/ui/fields";
+import { Input, PasswordInput } from "@/ui/fields";
 import { Form } from "@/ui/Form";
 import { Doorway } from "./Doorway";
 import { beginSignOn } from "./SignOn";
@@ -30,7 +30,7 @@ export function SignIn() {
     <Doorway title="Sign in">
       <Form submitLabel="Sign in" submit={signIn}>
         <Input name="email" label="Email" type="email" autoComplete="username" required autoFocus />
-        <Input name="password" label="Password" type="password" autoComplete="current-password" required />
+        <PasswordInput name="password" label="Password" autoComplete="current-password" required />
         {needsCode && (
           <Input
             name="code"
@@ -48,6 +48,7 @@ export function SignIn() {
         look="link"
         title="Your account’s single sign-on"
         submitLabel="Continue"
+        done="Leaving for the identity provider."
         submit={(entries) =>
           beginSignOn(/acct_\w+/.exec(entries.text("account_id"))?.[0] ?? entries.text("account_id"))
         }

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import type { Account, Schemas } from "@/api/types";
+import { fieldLabel } from "@/api/wording";
 import { bytes, count, sum } from "@/lib/format";
 import { Badge } from "@/ui/Badge";
 import { Card, Facts } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { Table } from "@/ui/Table";
-import { describeLimit, LIMIT_LABELS, LIMIT_NAMES } from "./limits";
+import { describeLimit, LIMIT_NAMES } from "./limits";
 
 /** The API answers with text when it is asked for CSV. */
 type Days = Schemas["Page_DayOfUsage"] | string;
@@ -16,7 +17,7 @@ export function PlanCard({ account, actions }: { account: Account; actions?: Rea
   const limits = LIMIT_NAMES.map(
     (name) =>
       [
-        LIMIT_LABELS[name],
+        fieldLabel(name),
         <>
           {describeLimit(account.limits, name)} {name in account.overrides && <Badge state="override" />}
         </>,
@@ -47,7 +48,8 @@ export function QuotaCard({ account, days }: { account: Account; days: Days }) {
           ),
           Duplicates: count(total("duplicates")),
           Rejections: count(total("rejections")),
-          Deliveries: count(total("deliveries")),
+          "First deliveries": count(total("first_deliveries")),
+          Replays: count(total("replays")),
           Attempts: count(total("attempts")),
           Received: bytes(total("bytes")),
         }}
@@ -67,7 +69,8 @@ export function UsageByDay({ days }: { days: Days }) {
           Events: { figure: (usage) => usage.events },
           Duplicates: { figure: (usage) => usage.duplicates },
           Rejections: { figure: (usage) => usage.rejections },
-          Deliveries: { figure: (usage) => usage.deliveries },
+          "First deliveries": { figure: (usage) => usage.first_deliveries },
+          Replays: { figure: (usage) => usage.replays },
           Attempts: { figure: (usage) => usage.attempts },
           Received: { figure: (usage) => usage.bytes, format: bytes },
         }}

@@ -26,7 +26,14 @@ export function Shell({ place, navigation, banner, children }: Props) {
   const [location] = useLocation();
   const [isUnfolded, setUnfolded] = useState(false);
   const main = useRef<HTMLElement>(null);
-  useEffect(() => void scrollTo(0, 0), [location]);
+  const shown = useRef(location);
+  useEffect(() => {
+    scrollTo(0, 0);
+    // A link in the old view took the focus away with it.
+    if (location !== shown.current && document.activeElement === document.body)
+      main.current?.focus({ preventScroll: true });
+    shown.current = location;
+  }, [location]);
   const isCurrent = (href: string) => location === href || location.startsWith(`${href}/`);
   return (
     <div className="shell">

@@ -46,6 +46,6 @@ export const reveal = (name: string, secret: string | null | undefined) =>
 export const revealLink = ({ url }: { url?: string | null }) =>
   reveal("single-use link", url) || (
     <Done>
-      <p>The link was sent by email.</p>
+      <p>The link is being sent by email.</p>
     </Done>
   );

@@ -2,8 +2,10 @@ import * as Modal from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
 import { createContext, type ReactNode, use, useRef, useState } from "react";
 import { Form, type FormProps } from "./Form";
+import { toast } from "./Toast";
 
 const CloseDialog = createContext<(() => void) | undefined>(undefined);
+const IsLaterStep = createContext(false);
 
 interface DialogProps {
   /** What its button says. */
@@ -50,22 +52,37 @@ export function Dialog({ opener, look, title, children }: DialogProps) {
   );
 }
 
-interface StepProps<Result> extends Omit<FormProps<Result>, "onCancel"> {
-  /** What takes the form's place once it has been accepted. With nothing to show, the dialog closes. */
-  next?: (result: Result) => ReactNode;
-}
+/** Each form must say what came of it, in one of these ways. */
+type Outcome<Result> =
+  | {
+      /** What takes the form's place once it has been accepted. With nothing to show, the dialog closes. */
+      next: (result: Result) => ReactNode;
+      done?: string;
+    }
+  | {
+      next?: undefined;
+      /** Said as the dialog closes. */
+      done: string;
+    };
+
+type StepProps<Result> = Omit<FormProps<Result>, "onCancel" | "takesFocus"> & Outcome<Result>;
 
 /** A form inside a dialog. */
-export function Step<Result>({ next, onDone, ...form }: StepProps<Result>) {
+export function Step<Result>({ next, done, onDone, ...form }: StepProps<Result>) {
   const close = use(CloseDialog);
+  const isLaterStep = use(IsLaterStep);
   const [following, setFollowing] = useState<ReactNode>();
   function advance(result: Result) {
     const step = next?.(result);
     if (step) setFollowing(step);
-    else close?.();
+    else {
+      close?.();
+      if (done) toast(done);
+    }
     onDone?.(result);
   }
-  return following ?? <Form {...form} onDone={advance} onCancel={close} />;
+  if (following) return <IsLaterStep value>{following}</IsLaterStep>;
+  return <Form {...form} takesFocus={isLaterStep} onDone={advance} onCancel={close} />;
 }
 
 export function FormDialog<Result>({ opener, look, title, ...step }: DialogProps & StepProps<Result>) {
@@ -76,11 +93,18 @@ export function FormDialog<Result>({ opener, look, title, ...step }: DialogProps
   );
 }
 
-/** Asks before something is destroyed. The children say what is lost. */
-export function Confirm(props: Omit<DialogProps & StepProps<unknown>, "submitLabel">) {
+interface ConfirmProps extends Omit<DialogProps, "look"> {
+  submit: () => Promise<unknown>;
+  done: string;
+  /** Whether it destroys nothing. */
+  isSafe?: boolean;
+}
+
+/** Asks before it acts. The children say what will follow. */
+export function Confirm({ isSafe, children, ...props }: ConfirmProps) {
   return (
-    <FormDialog look="destructive" danger submitLabel={props.opener} {...props}>
-      <p>{props.children}</p>
+    <FormDialog look={isSafe ? undefined : "destructive"} danger={!isSafe} submitLabel={props.opener} {...props}>
+      <p>{children}</p>
     </FormDialog>
   );
 }

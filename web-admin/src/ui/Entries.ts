@@ -1,12 +1,15 @@
 import { ApiError } from "@/api/error";
 import { parseExactly } from "@/lib/json";
+import { toUtc } from "@/lib/preferences";
+
+export const splitLines = (typed: string) =>
+  typed
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 /** Items are separated by commas or lines. */
-export const splitList = (typed: string) =>
-  typed
-    .split(/[,\n]/)
-    .map((item) => item.trim())
-    .filter(Boolean);
+export const splitList = (typed: string) => splitLines(typed.replaceAll(",", "\n"));
 
 /** What was typed into a form, read in the shapes that the API takes. The API does the checking. */
 export class Entries {
@@ -53,6 +56,22 @@ export class Entries {
   list(name: string) {
     const typed = this.optional(name);
     return typed === null ? null : splitList(typed);
+  }
+
+  /** For texts that may hold commas. */
+  lines(name: string) {
+    return splitLines(this.text(name));
+  }
+
+  moment(name: string) {
+    const typed = this.optional(name);
+    return typed && toUtc(typed);
+  }
+
+  file(name: string) {
+    const file = this.data.get(name);
+    if (!(file instanceof File) || !file.name) throw ApiError.invalid(name, "must be chosen");
+    return file;
   }
 
   checked(name: string) {

@@ -1,6 +1,7 @@
 import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { ApiError, explain } from "@/api/error";
 import type { Schemas } from "@/api/types";
+import { plainly } from "@/api/wording";
 import { Entries } from "./Entries";
 import { Notice } from "./states";
 import { useAction } from "./useAction";
@@ -12,7 +13,10 @@ const FieldErrors = createContext<FieldError[]>([]);
 /** An error in `retry_schedule[2]` belongs to the field `retry_schedule`, and one in `overrides.api_rate` to `api_rate`. */
 const belongsTo = (name: string, { field }: FieldError) => `.${field.replaceAll("[", ".")}.`.includes(`.${name}.`);
 
-export const useFieldError = (name: string) => use(FieldErrors).find((error) => belongsTo(name, error))?.message;
+export function useFieldError(name: string) {
+  const error = use(FieldErrors).find((error) => belongsTo(name, error));
+  return error && plainly(error.message);
+}
 
 const Edited = createContext<object | undefined>(undefined);
 
@@ -32,17 +36,23 @@ export interface FormProps<Result> {
   onDone?: (result: Result) => void;
   onCancel?: () => void;
   danger?: boolean;
+  /** Focuses the form as it appears, for when it takes the place of what had the focus. */
+  takesFocus?: boolean;
   children?: ReactNode;
 }
 
 /** The inputs keep their own values, so a refusal loses nothing that was typed. */
-export function Form<Result>({ editing, submitLabel, submit, onDone, onCancel, danger, children }: FormProps<Result>) {
+export function Form<Result>(props: FormProps<Result>) {
+  const { editing, submitLabel, submit, onDone, onCancel, danger, takesFocus, children } = props;
   const [fieldErrors, setFieldErrors] = useState<FieldError[]>([]);
   const element = useRef<HTMLFormElement>(null);
   const untouched = useRef<FormData>(undefined);
   useEffect(() => {
     untouched.current = new FormData(element.current ?? undefined);
   }, []);
+  useEffect(() => {
+    if (takesFocus && !element.current?.contains(document.activeElement)) element.current?.focus();
+  }, [takesFocus]);
   // A refresh behind the form must not change its fields.
   const [edited] = useState(editing);
   const { start, isPending, error } = useAction({
@@ -54,6 +64,7 @@ export function Form<Result>({ editing, submitLabel, submit, onDone, onCancel, d
     <form
       ref={element}
       className="stack"
+      tabIndex={-1}
       // The browser cannot point at a field in a closed section.
       onInvalid={({ target }) => target instanceof Element && unfold(target)}
       onSubmit={(event) => {

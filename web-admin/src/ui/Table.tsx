@@ -11,6 +11,7 @@ import {
 } from "@tanstack/react-table";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
+import { Clipped } from "./Clipped";
 import { type Columns, toColumn } from "./columns";
 
 const features = tableFeatures({ rowSelectionFeature, rowSortingFeature, sortedRowModel: createSortedRowModel() });
@@ -31,6 +32,8 @@ interface Props<Row> extends TableProps<Row> {
 }
 
 const idOf = (row: object, index: number) => String("id" in row ? row.id : "name" in row ? row.name : index);
+
+const clipText = (cell: ReactNode) => (typeof cell === "string" ? <Clipped text={cell} /> : cell);
 
 export function Table<Row extends object>({ rows, columns, empty, selection, isPartial }: Props<Row>) {
   const shown = new Map(
@@ -102,7 +105,7 @@ export function Table<Row extends object>({ rows, columns, empty, selection, isP
               {/* `FlexRender` would take each new `draw` for a new component, and so close a cell's open dialog. */}
               {[...shown].map(([name, { draw }]) => (
                 <td key={name} {...marks(name)}>
-                  {draw(row.original)}
+                  {clipText(draw(row.original))}
                 </td>
               ))}
             </tr>

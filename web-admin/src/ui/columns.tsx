@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { count } from "@/lib/format";
+import { Clipped } from "./Clipped";
 import { Time } from "./Time";
 
 export interface Column<Row> {
@@ -35,6 +36,10 @@ export function toColumn<Row>(column: Description<Row>): Column<Row> {
 
 /** A resource's name, which leads to its view under `folder`. */
 export const linkedName = (folder: string): Column<{ id: string; name: string }> => ({
-  draw: ({ id, name }) => <Link href={`${folder}/${id}`}>{name}</Link>,
+  draw: ({ id, name }) => (
+    <Link href={`${folder}/${id}`}>
+      <Clipped text={name} />
+    </Link>
+  ),
   sortBy: ({ name }) => name.toLowerCase(),
 });

@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { inWords } from "@/lib/format";
+import { Concealed } from "./Concealed";
 import { useEditedValue, useFieldError } from "./Form";
 
 interface Labelled {
@@ -36,6 +37,14 @@ export function Input({ name, label, hint, initial, ...input }: Props<"input">) 
   return (
     <Field {...{ name, label, hint, initial }}>
       {(attributes) => <input autoComplete="off" spellCheck={false} {...attributes} {...input} />}
+    </Field>
+  );
+}
+
+export function PasswordInput({ name, label, hint, initial, ...input }: Props<"input">) {
+  return (
+    <Field {...{ name, label, hint, initial }}>
+      {(attributes) => <Concealed what={label.toLowerCase()} {...attributes} {...input} />}
     </Field>
   );
 }

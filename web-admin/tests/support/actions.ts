@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Locator, type Page } from "@playwright/test";
 
@@ -20,10 +21,43 @@ export async function openDialog(page: Page, opener: string) {
   return page.getByRole("dialog");
 }
 
+/** Opens a dialog that only asks, and agrees. */
+export async function confirm(page: Page, verb: string, question: string | RegExp) {
+  const dialog = await openDialog(page, verb);
+  await expect(dialog).toContainText(question);
+  await button(dialog, verb).click();
+  await expect(dialog).toBeHidden();
+}
+
+export async function setFilter(page: Page, label: string, value: string) {
+  await field(page, label).fill(value);
+  await field(page, label).blur();
+}
+
+/** Clicks, and gives the file that it downloads. */
+export async function download(control: Locator) {
+  const [file] = await Promise.all([control.page().waitForEvent("download"), control.click()]);
+  const path = await file.path();
+  return { path, text: await readFile(path, "utf8") };
+}
+
+export const toast = (page: Page) => page.locator(".toast");
+
+export const region = (page: Page, name: string | RegExp) => page.getByRole("region", { name, exact: true });
+
+/** Asserts that a moment is shown, whatever the words for it. */
+export const expectTime = (within: Locator, at: string) =>
+  expect(within.locator(`time[datetime="${at}"]`)).toBeVisible();
+
 export async function acceptLink(page: Page, link: string, values: Record<string, string> = {}) {
   await page.goto(link);
   await submit(page, { ...values, Password: PASSWORD }, "Continue");
   await expect(page.getByRole("navigation").getByRole("link", { name: "Overview" })).toBeVisible();
+}
+
+export async function signOut(page: Page, email: string) {
+  await button(page, email).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
 }
 
 export async function expectAccessible(page: Page, onlyRule?: string) {

@@ -8,19 +8,20 @@ import { expect } from "@playwright/test";
 
 export type Relay = Awaited<ReturnType<typeof startRelay>>;
 
-/** The real binary with its embedded PostgreSQL, and the demo's traffic. */
+/** The real binary with its embedded PostgreSQL. */
 export async function startRelay({ hasSpool = false, flags: ownFlags = [] as string[], env = {} } = {}) {
   const home = await mkdtemp(join(tmpdir(), "hookstead-console-"));
   const operatorKey = randomBytes(32).toString("hex");
-  const flags = ["--demo", "--listen=127.0.0.1:0", "--allow-network=127.0.0.0/8", `--data-dir=${home}/data`];
+  const flags = ["--listen=127.0.0.1:0", "--allow-network=127.0.0.0/8", `--data-dir=${home}/data`, ...ownFlags];
   if (hasSpool) flags.push("--spool", `--spool-dir=${home}/spool`);
-  const child = spawn(process.env.HOOKSTEAD_BINARY ?? "../target/debug/hookstead", ["serve", ...flags, ...ownFlags], {
+  const child = spawn(process.env.HOOKSTEAD_BINARY ?? "../target/debug/hookstead", ["serve", ...flags], {
     env: { PATH: process.env.PATH, HOOKSTEAD_OPERATOR_KEY: operatorKey, ...env },
   });
   const exited = once(child, "exit");
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
-  await expect.poll(() => output, { timeout: 60_000 }).toContain("Sent a signed event");
+  for (const line of [/is listening on \S+\s/, flags.includes("--demo") ? /Sent a signed event/ : /once, at \S+\s/])
+    await expect.poll(() => output, { timeout: 60_000, intervals: [100] }).toMatch(line);
   const printed = (pattern: RegExp) => pattern.exec(output)?.[1] ?? "";
   const url = printed(/is listening on (\S+)/);
 

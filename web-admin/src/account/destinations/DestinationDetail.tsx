@@ -1,30 +1,24 @@
-import { Link, useLocation } from "wouter";
-import { api, byId, client, dataOf, withQuery } from "@/api/client";
+import { Link } from "wouter";
+import { api, byId, client, withQuery } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import { type Delivery, type Destination, STATUSES } from "@/api/types";
-import { count, counted, inWords } from "@/lib/format";
+import { count, inWords } from "@/lib/format";
 import { useFilters } from "@/lib/location";
-import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
-import { Copyable, reveal } from "@/ui/Copyable";
-import { Confirm, Done, FormDialog } from "@/ui/Dialog";
-import type { Entries } from "@/ui/Entries";
+import { Copyable } from "@/ui/Copyable";
 import { SelectFilter } from "@/ui/filters";
 import { Card, Facts, Page } from "@/ui/Page";
-import { Empty, Loaded, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty, Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
 import { useAccount, useRefresh } from "../access";
-import { AttemptSummary } from "../events/AttemptSummary";
 import { EndpointLink } from "../names";
-import { OverlapField } from "../OverlapField";
-import { scriptPath, WaitsForScript, waitsForScript } from "../scripts/links";
+import { OverlapNotice } from "../overlap";
+import { WaitsForScript, waitsForScript } from "../scripts/links";
 import { brokerFacts } from "./brokers";
 import { authName } from "./credentials";
-import { DestinationFields } from "./DestinationFields";
+import { DestinationActions } from "./DestinationActions";
 import { KINDS } from "./kinds";
-import { requireSecretsAgain } from "./origin";
-import { readDestination } from "./settings";
 import { describeTls } from "./tls";
 import { useDestination } from "./useDestination";
 
@@ -38,7 +32,7 @@ export function DestinationDetail({ id }: { id: string }) {
           title={destination.name}
           badge={<Badge state={destination.health.state} />}
           parent={{ name: "Destinations", href: "/destinations" }}
-          actions={may.configure && <Actions destination={destination} />}
+          actions={may.configure && <DestinationActions destination={destination} />}
         >
           {destination.paused_reason === "gone" && (
             <Notice tone="warn">It was paused because the receiver answered 410 Gone.</Notice>
@@ -54,6 +48,15 @@ export function DestinationDetail({ id }: { id: string }) {
               It gets no webhooks, because it has no endpoint to get them from. Published events that name it still
               arrive.
             </Notice>
+          )}
+          {destination.old_secret_expires_at && (
+            <OverlapNotice
+              of="secret"
+              expires_at={destination.old_secret_expires_at}
+              end={() => client.POST("/v1/destinations/{id}/end-overlap", byId(id))}
+            >
+              Attempts will be signed with the new secret alone, so an app that has only the old one will refuse them.
+            </OverlapNotice>
           )}
           <Settings destination={destination} />
           <RecentDeliveries destination={id} />
@@ -120,77 +123,6 @@ function Settings({ destination }: { destination: Destination }) {
         />
       </Card>
     </div>
-  );
-}
-
-function Actions({ destination }: { destination: Destination }) {
-  const { id, name, kind, paused, health } = destination;
-  const path = byId(id);
-  const [, navigate] = useLocation();
-  function save(entries: Entries) {
-    const body = entries.changes((entries) => readDestination(entries, kind, destination));
-    requireSecretsAgain(destination, body);
-    return client.PATCH("/v1/destinations/{id}", { ...path, body });
-  }
-  return (
-    <>
-      <Confirm
-        opener="Delete"
-        title={`Delete ${name}?`}
-        submit={() => client.DELETE("/v1/destinations/{id}", path).then(() => navigate("/destinations"))}
-      >
-        This cancels {counted(health.backlog, "pending delivery", "pending deliveries")}. The events themselves stay.
-      </Confirm>
-      <FormDialog
-        opener="Rotate secret"
-        title="Rotate the signing secret"
-        submitLabel="Rotate"
-        submit={(entries) =>
-          dataOf(
-            client.POST("/v1/destinations/{id}/rotate-secret", { ...path, body: { overlap: entries.text("overlap") } }),
-          )
-        }
-        next={({ secret }) => reveal("signing secret", secret)}
-      >
-        <OverlapField hint="How long attempts are signed with both secrets." />
-      </FormDialog>
-      <ActionButton
-        action={() => client.PATCH("/v1/destinations/{id}", { ...path, body: { paused: !paused } })}
-        done={paused ? `Deliveries to ${name} go on.` : `Events for ${name} wait until you resume it.`}
-      >
-        {paused ? "Resume" : "Pause"}
-      </ActionButton>
-      {kind !== "pull" && (
-        <FormDialog
-          opener="Send a test"
-          title="Send a test event"
-          submitLabel="Send"
-          submit={() => dataOf(client.POST("/v1/destinations/{id}/test", path))}
-          next={(attempt) => (
-            <Done>
-              <AttemptSummary attempt={attempt} />
-            </Done>
-          )}
-        >
-          <p>
-            It has the type <code>hookstead.test</code>, and is neither stored nor retried.
-          </p>
-        </FormDialog>
-      )}
-      <Link href={scriptPath(id)} className="button">
-        Script
-      </Link>
-      <FormDialog
-        opener="Edit"
-        look="primary"
-        title="Edit the destination"
-        submitLabel="Save"
-        editing={destination}
-        submit={save}
-      >
-        <DestinationFields destination={destination} />
-      </FormDialog>
-    </>
   );
 }
 

@@ -12,6 +12,7 @@ import { FilterField } from "./FilterField";
 import { KIND_IDS, KINDS } from "./kinds";
 import { RetryFields } from "./RetryFields";
 import { DEFAULTS, SIGNINGS } from "./settings";
+import { OwnSecretField } from "./signingSecret";
 import { TlsFields } from "./tls";
 
 const KIND_OPTIONS = KIND_IDS.map((id) => ({ id, name: `${KINDS[id].name}: ${KINDS[id].about}` }));
@@ -91,6 +92,7 @@ export function DestinationFields({ destination }: Props) {
       </Section>
       <Section title={isHttp ? "Signing and authentication" : isPull ? "Signing" : "Signing and headers"}>
         <Select name="signing" label="Signing" options={SIGNINGS} hint={HINTS.signing} />
+        {!destination && <OwnSecretField />}
         {!isPull && <HeaderFields present={destination?.header_names ?? []} />}
         {isHttp && auth}
       </Section>
@@ -113,7 +115,9 @@ function EndpointChoice({ destination }: Props) {
   const endpoints = query.data ?? [];
   // Saving must not drop an endpoint just because the list has not loaded it.
   const listed = new Set(endpoints.map(({ id }) => id));
-  const unlisted = (destination?.endpoint_ids ?? []).filter((id) => !listed.has(id)).map((id) => ({ id, name: id }));
+  const unlisted = (destination?.endpoint_ids ?? [])
+    .filter((id) => !listed.has(id))
+    .map((id) => ({ id, name: "An endpoint that is not loaded" }));
   return (
     <>
       <AllOrSome

@@ -1,25 +1,25 @@
 import { api, client, dataOf } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import { Badge } from "@/ui/Badge";
+import { Clipped } from "@/ui/Clipped";
 import { linkedName } from "@/ui/columns";
 import { reveal } from "@/ui/Copyable";
 import { FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Card, Page } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty } from "@/ui/states";
 import { useAccount, useRefresh } from "../access";
 import { DestinationFields } from "./DestinationFields";
 import { KIND_IDS, KINDS } from "./kinds";
 import { readDestination } from "./settings";
 
-function create(entries: Entries) {
-  const kind = entries.choice("kind", KIND_IDS);
-  return dataOf(
-    client.POST("/v1/destinations", {
-      body: { kind, paused: entries.checked("paused"), ...readDestination(entries, kind) },
-    }),
-  );
+/** Gives the signing secret only if it was made here. */
+async function create(entries: Entries) {
+  const [kind, secret] = [entries.choice("kind", KIND_IDS), entries.secret("secret") ?? undefined];
+  const body = { kind, secret, paused: entries.checked("paused"), ...readDestination(entries, kind) };
+  const made = await dataOf(client.POST("/v1/destinations", { body }));
+  return secret ? null : made.secret;
 }
 
 export function Destinations() {
@@ -32,7 +32,8 @@ export function Destinations() {
       title="New destination"
       submitLabel="Create"
       submit={create}
-      next={({ secret }) => reveal("signing secret", secret)}
+      next={(secret) => reveal("signing secret", secret)}
+      done="The destination is made, and signs with your secret."
     >
       <DestinationFields />
     </FormDialog>
@@ -51,7 +52,11 @@ export function Destinations() {
             Name: linkedName("/destinations"),
             Kind: { text: ({ kind }) => KINDS[kind].name },
             Health: ({ health }) => <Badge state={health.state} />,
-            URL: ({ kind, url }) => <code className="muted">{kind === "pull" ? "Pulled by the app" : url}</code>,
+            URL: ({ kind, url }) => (
+              <code className="muted">
+                <Clipped text={url ?? "Pulled by the app"} />
+              </code>
+            ),
             Backlog: { figure: ({ health }) => health.backlog },
             "Oldest pending": { time: ({ health }) => health.oldest_pending_at },
           }}

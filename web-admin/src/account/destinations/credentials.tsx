@@ -5,7 +5,7 @@ import { ApiError } from "@/api/error";
 import type { DestinationKind, Schemas } from "@/api/types";
 import { inWords } from "@/lib/format";
 import type { Entries } from "@/ui/Entries";
-import { Checkbox, CodeInput, Input, Select } from "@/ui/fields";
+import { Checkbox, CodeInput, Input, PasswordInput, Select } from "@/ui/fields";
 import { KINDS } from "./kinds";
 
 const AUTH_NAMES: Record<string, string> = {
@@ -13,7 +13,6 @@ const AUTH_NAMES: Record<string, string> = {
   aws: "AWS access key",
   google: "Google service account",
 };
-const SECRET = { type: "password", autoComplete: "new-password" };
 
 export function HeaderFields({ present }: { present: string[] }) {
   const hint =
@@ -74,13 +73,13 @@ export function AuthFields({ kind, present }: { kind: DestinationKind; present?:
             required={kind === "http"}
             placeholder={kind === "http" ? undefined : "The broker’s default"}
           />
-          <Input name="password" label="Password" {...SECRET} />
+          <PasswordInput name="password" label="Password" />
         </div>
       )}
       {type === "aws" && (
         <div className="pair">
           <Input name="access_key_id" label="Access key id" required />
-          <Input name="secret_access_key" label="Secret access key" required {...SECRET} />
+          <PasswordInput name="secret_access_key" label="Secret access key" required />
         </div>
       )}
       {type === "google" && (
@@ -91,13 +90,13 @@ export function AuthFields({ kind, present }: { kind: DestinationKind; present?:
           required
         />
       )}
-      {type === "bearer" && <Input name="token" label="Token" required {...SECRET} />}
+      {type === "bearer" && <PasswordInput name="token" label="Token" required />}
       {type === "oauth2" && (
         <>
           <Input name="token_url" label="Token URL" required />
           <div className="pair">
             <Input name="client_id" label="Client id" required />
-            <Input name="client_secret" label="Client secret" required {...SECRET} />
+            <PasswordInput name="client_secret" label="Client secret" required />
             <Input name="scope" label="Scope" />
             <Input name="audience" label="Audience" />
           </div>

@@ -6,16 +6,15 @@ import { saveAs } from "@/lib/download";
 import { bytes } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { ActionButton } from "@/ui/ActionButton";
+import { Clipped } from "@/ui/Clipped";
 import { Confirm, FormDialog } from "@/ui/Dialog";
-import { SelectFilter } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { PagedTable } from "@/ui/PagedTable";
 import { Empty } from "@/ui/states";
 import { useAccount, useRefresh } from "../access";
-import { EndpointLink, useEndpoints } from "../names";
+import { EndpointFilter, EndpointLink } from "../names";
 
 export function Duplicates() {
-  const endpoints = useEndpoints().data ?? [];
   const [{ endpoint_id }, , bind] = useFilters(["endpoint_id"]);
   const duplicates = api.useInfiniteQuery("get", "/v1/duplicates", withQuery({ endpoint_id }), {
     ...PAGED,
@@ -27,14 +26,18 @@ export function Duplicates() {
       about="Requests with the id of an earlier event, and another body. Release any that is an event of its own."
     >
       <div className="filters">
-        <SelectFilter label="Endpoint" options={endpoints} {...bind("endpoint_id")} />
+        <EndpointFilter {...bind("endpoint_id")} />
       </div>
       <Card>
         <PagedTable
           query={duplicates}
           empty={<Empty title="No duplicates are kept">A repeat with the same body is only counted.</Empty>}
           columns={{
-            "Repeat of": ({ event_id, type }) => <Link href={`/events/${event_id}`}>{type ?? "Untyped event"}</Link>,
+            "Repeat of": ({ event_id, type }) => (
+              <Link href={`/events/${event_id}`}>
+                <Clipped text={type ?? "Untyped event"} />
+              </Link>
+            ),
             Endpoint: (duplicate) => <EndpointLink id={duplicate.endpoint_id} />,
             Size: { figure: (duplicate) => duplicate.body_bytes, format: bytes },
             Received: { time: (duplicate) => duplicate.received_at },
@@ -60,6 +63,7 @@ function Actions({ duplicate: { id, released_as } }: { duplicate: Schemas["KeptD
             opener="Release"
             title="Release this duplicate?"
             submitLabel="Release"
+            done="It is now an event of its own."
             submit={() => client.POST("/v1/duplicates/{id}/release", byId(id))}
           >
             <p>It becomes an event with an id of its own. Your apps get it as well as the first.</p>
@@ -67,6 +71,7 @@ function Actions({ duplicate: { id, released_as } }: { duplicate: Schemas["KeptD
           <Confirm
             opener="Delete"
             title="Delete this duplicate?"
+            done="The duplicate is deleted."
             submit={() => client.DELETE("/v1/duplicates/{id}", byId(id))}
           >
             Its body will be gone, and it can no longer be released.

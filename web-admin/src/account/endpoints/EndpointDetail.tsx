@@ -1,41 +1,40 @@
-import { Link, useLocation } from "wouter";
-import { api, byId, client, dataOf } from "@/api/client";
+import { Link } from "wouter";
+import { api, byId, client } from "@/api/client";
 import type { Endpoint, Provider } from "@/api/types";
+import { fieldLabel, plainly } from "@/api/wording";
 import { inWords } from "@/lib/format";
-import { Copyable, reveal } from "@/ui/Copyable";
-import { Confirm, Done, FormDialog } from "@/ui/Dialog";
-import { CodeInput, Input } from "@/ui/fields";
+import { Copyable } from "@/ui/Copyable";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Loaded, Notice } from "@/ui/states";
 import { Time } from "@/ui/Time";
-import { useAccount } from "../access";
-import { useDestinations, useProviders } from "../names";
-import { OverlapField } from "../OverlapField";
-import { EndpointFields, updateEndpoint } from "./EndpointFields";
+import { WithCode } from "@/ui/WithCode";
+import { useAccount, useRefresh } from "../access";
+import { useProviders } from "../names";
+import { OverlapNotice } from "../overlap";
+import { EndpointActions } from "./EndpointActions";
 import { Recovery } from "./Recovery";
-import { RejectionCount } from "./Rejections";
 import { senderName, SetupSteps } from "./SetupSteps";
 import { describeSplit } from "./split";
-import { labelOf } from "./verification";
 
 export function EndpointDetail({ id }: { id: string }) {
   const { may } = useAccount();
   const providers = useProviders().data?.data;
   return (
-    <Loaded query={api.useQuery("get", "/v1/endpoints/{id}", byId(id))}>
+    <Loaded query={api.useQuery("get", "/v1/endpoints/{id}", byId(id), useRefresh())}>
       {(endpoint) => {
         const provider = providers?.find(({ name }) => name === endpoint.provider);
         return (
           <Page
             title={endpoint.name}
             parent={{ name: "Endpoints", href: "/endpoints" }}
-            actions={may.configure && provider && <Actions endpoint={endpoint} provider={provider} />}
+            actions={may.configure && provider && <EndpointActions endpoint={endpoint} provider={provider} />}
           >
             {endpoint.warnings.map((warning) => (
               <Notice key={warning} tone="warn">
-                {warning}
+                {plainly(warning)}
               </Notice>
             ))}
+            <Overlaps endpoint={endpoint} />
             <div className="columns">
               <Card
                 title="Settings"
@@ -71,7 +70,7 @@ export function EndpointDetail({ id }: { id: string }) {
                     "Dedup key": endpoint.dedup.key ? (
                       <code>{JSON.stringify(endpoint.dedup.key)}</code>
                     ) : (
-                      (usualKey(endpoint, provider)?.replaceAll("`", "") ?? "None")
+                      <WithCode text={usualKey(endpoint, provider) ?? "None"} />
                     ),
                     "Dedup scope": inWords(endpoint.dedup.scope),
                     "Stale events": inWords(endpoint.stale_events),
@@ -103,109 +102,24 @@ function usualKey({ split }: Endpoint, provider?: Provider) {
 
 const verificationFacts = ({ verification }: Endpoint) =>
   Object.fromEntries(
-    Object.entries(verification).map(([name, value]) => [labelOf(name), <code>{[value].flat().join(", ")}</code>]),
+    Object.entries(verification).map(([name, value]) => [fieldLabel(name), <code>{[value].flat().join(", ")}</code>]),
   );
 
-function NamedBy({ endpoint }: { endpoint: Endpoint }) {
-  const naming = useDestinations().data?.filter(({ endpoint_ids }) => endpoint_ids?.includes(endpoint.id)) ?? [];
-  return naming.map(({ id, name, endpoint_ids }) => (
-    <span key={id}>
-      The destination <strong>{name}</strong> names it{endpoint_ids?.length === 1 && ", and will get no more events"}
-      .{" "}
-    </span>
-  ));
-}
-
-function Actions({ endpoint, provider }: { endpoint: Endpoint; provider: Provider }) {
-  const path = byId(endpoint.id);
-  const [, navigate] = useLocation();
+function Overlaps({ endpoint: { id, old_secret, old_url } }: { endpoint: Endpoint }) {
+  const end = (only: "secret" | "url") => () =>
+    client.POST("/v1/endpoints/{id}/end-overlap", { ...byId(id), body: { only } });
   return (
     <>
-      <Confirm
-        opener="Delete"
-        title={`Delete ${endpoint.name}?`}
-        submit={() => client.DELETE("/v1/endpoints/{id}", path).then(() => navigate("/endpoints"))}
-      >
-        Its URL stops working at once. The events that it has received stay, and are still delivered.{" "}
-        <NamedBy endpoint={endpoint} />
-        Its rejections can no longer be retried: <RejectionCount endpoint_id={endpoint.id} />.
-      </Confirm>
-      <FormDialog
-        opener="Rotate URL"
-        title="Rotate the URL"
-        submitLabel="Rotate"
-        submit={(entries) =>
-          dataOf(
-            client.POST("/v1/endpoints/{id}/rotate-url", { ...path, body: { overlap: entries.text("overlap") } }),
-          ).then(({ url }) => ({ url, overlap: entries.text("overlap") }))
-        }
-        next={({ url, overlap }) => (
-          <Done>
-            <p>
-              Give {senderName(provider)} this URL. The old one works for {overlap} more.
-            </p>
-            <div className="well">
-              <Copyable name="URL" text={url ?? ""} />
-            </div>
-          </Done>
-        )}
-      >
-        <OverlapField hint="How long the old URL goes on working." />
-      </FormDialog>
-      {provider.publishes_keys && (
-        <FormDialog
-          opener="Test key"
-          title="Trust a test key"
-          submitLabel="Save"
-          submit={(entries) =>
-            client.PATCH("/v1/endpoints/{id}", { ...path, body: { secret: entries.secret("secret") } })
-          }
-        >
-          <CodeInput
-            name="secret"
-            label="Public key"
-            hint="What hookstead send --test-key prints. Leave it empty to trust only the provider’s own keys."
-          />
-        </FormDialog>
+      {old_secret && (
+        <OverlapNotice of="secret" {...old_secret} end={end("secret")}>
+          Requests that are signed with it will be rejected.
+        </OverlapNotice>
       )}
-      {provider.needs_secret && (
-        <FormDialog
-          opener={endpoint.has_secret ? "Rotate secret" : "Set secret"}
-          title="Set a new secret"
-          submitLabel="Save"
-          submit={(entries) =>
-            dataOf(
-              client.POST("/v1/endpoints/{id}/rotate-secret", {
-                ...path,
-                body: { secret: entries.secret("secret"), overlap: entries.text("overlap") },
-              }),
-            )
-          }
-          next={({ secret }) => reveal("secret", secret)}
-        >
-          <Input
-            name="secret"
-            label="Secret"
-            required={!provider.receiver_chooses_secret}
-            hint={
-              provider.receiver_chooses_secret
-                ? "Leave it empty to have one made."
-                : `Paste the one that ${senderName(provider)} shows you.`
-            }
-          />
-          <OverlapField hint="How long the old secret goes on passing." />
-        </FormDialog>
+      {old_url && (
+        <OverlapNotice of="URL" {...old_url} end={end("url")}>
+          Requests to it will be refused, and not kept.
+        </OverlapNotice>
       )}
-      <FormDialog
-        opener="Edit"
-        look="primary"
-        title="Edit the endpoint"
-        submitLabel="Save"
-        editing={endpoint}
-        submit={(entries) => updateEndpoint(entries, provider, endpoint)}
-      >
-        <EndpointFields provider={provider} endpoint={endpoint} />
-      </FormDialog>
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { api, byId, client, dataOf } from "@/api/client";
 import type { Endpoint, Schemas } from "@/api/types";
+import { plainly } from "@/api/wording";
 import { count, counted } from "@/lib/format";
 import { Confirm, Done, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
@@ -54,7 +55,7 @@ function Status({ id }: { id: string }) {
     <Loaded query={useStatus(id)}>
       {({ covered, last_check, recovered, checking, next_check_at, error }) => (
         <>
-          {error && <Notice tone="bad">{error}</Notice>}
+          {error && <Notice tone="bad">{plainly(error)}</Notice>}
           <Facts
             facts={{
               "Last checked": <Time at={last_check?.finished_at} otherwise="Not yet" />,
@@ -81,7 +82,12 @@ function Actions({ endpoint, sender, advice }: { endpoint: Endpoint; sender: str
   return (
     <>
       {isOn && (
-        <Confirm opener="Turn off" title="Stop checking for missed events?" submit={() => save(null)}>
+        <Confirm
+          opener="Turn off"
+          title="Stop checking for missed events?"
+          submit={() => save(null)}
+          done="Nobody checks any more."
+        >
           {sender} will no longer be asked, and the credential is deleted.
         </Confirm>
       )}
@@ -89,6 +95,7 @@ function Actions({ endpoint, sender, advice }: { endpoint: Endpoint; sender: str
         opener={isOn ? "Change" : "Set up recovery"}
         title={`Ask ${sender} for missed events`}
         submitLabel="Save"
+        done="The settings are saved."
         editing={endpoint}
         submit={(entries) => save(readSettings(entries))}
       >
@@ -154,7 +161,7 @@ function Checking({ id, job }: { id: string; job: string }) {
               <p>Checking: {findings(matched, processed)} so far. It goes on if you close this.</p>
             )}
             {status === "cancelled" && <Notice tone="warn">The check was cancelled.</Notice>}
-            {status === "failed" && <Notice tone="bad">The check failed. {error}</Notice>}
+            {status === "failed" && <Notice tone="bad">The check failed. {error && plainly(error)}</Notice>}
           </div>
         )}
       </Loaded>

@@ -2,19 +2,19 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, client, dataOf, withQuery } from "@/api/client";
 import { allPages, PAGED } from "@/api/pages";
+import { plainly } from "@/api/wording";
 import { bytes, capitalised, counted, inWords } from "@/lib/format";
 import { useFilters } from "@/lib/location";
 import { ActionButton } from "@/ui/ActionButton";
 import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Input, Select } from "@/ui/fields";
-import { SelectFilter } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
-import { Empty, Notice } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty, Notice } from "@/ui/states";
 import { useAccount, useRefresh } from "../access";
 import { JobProgress, useJob } from "../jobs/progress";
-import { EndpointLink, useEndpoints } from "../names";
+import { EndpointFilter, EndpointLink, useEndpoints } from "../names";
 
 async function retry(entries: Entries) {
   const body = { endpoint_id: entries.text("endpoint_id"), secret: entries.secret("secret") };
@@ -68,6 +68,7 @@ export function Rejections() {
         <Confirm
           opener="Delete all"
           title="Delete this endpoint’s rejections?"
+          done="The rejections are deleted."
           submit={() => client.DELETE("/v1/rejections", withQuery({ endpoint_id }))}
         >
           <RejectionCount endpoint_id={endpoint_id} /> will be gone, and can no longer be retried.
@@ -89,7 +90,7 @@ export function Rejections() {
             options={endpoints}
             none="Choose one"
             required
-            initial={endpoint_id ?? shown[0]?.endpoint_id}
+            initial={endpoints.find(({ id }) => id === (endpoint_id ?? shown[0]?.endpoint_id))?.id}
           />
           <Input
             name="secret"
@@ -107,7 +108,7 @@ export function Rejections() {
       actions={may.configure && actions}
     >
       <div className="filters">
-        <SelectFilter label="Endpoint" options={endpoints} {...bind("endpoint_id")} />
+        <EndpointFilter {...bind("endpoint_id")} />
       </div>
       {dropped > 0 && <Notice tone="warn">Not kept, for lack of room: {counted(dropped, "request")}.</Notice>}
       <Card>
@@ -119,7 +120,7 @@ export function Rejections() {
               <div className="prose">
                 {inWords(reason)}
                 <br />
-                <small>{capitalised(detail)}</small>
+                <small>{capitalised(plainly(detail))}</small>
                 {acknowledged && (
                   <Notice tone="warn">Its sender got a 2xx from a spool, and will not send it again.</Notice>
                 )}

@@ -1,13 +1,9 @@
 import type { Endpoint, Provider } from "@/api/types";
 import { Copyable } from "@/ui/Copyable";
+import { WithCode } from "@/ui/WithCode";
 
 /** For use inside a sentence, where a generic preset's title does not fit. */
 export const senderName = ({ group, title }: Provider) => (group === "generic" ? "your sender" : title);
-
-/** The presets mark code as Markdown does. */
-function WithCode({ text }: { text: string }) {
-  return text.split("`").map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
-}
 
 export function SetupSteps({ endpoint, provider }: { endpoint: Endpoint; provider: Provider }) {
   return (

@@ -1,6 +1,6 @@
 import { ApiError } from "@/api/error";
 import type { Provider, Schemas } from "@/api/types";
-import { inWords } from "@/lib/format";
+import { fieldLabel } from "@/api/wording";
 import type { Entries } from "@/ui/Entries";
 import { CodeInput, Input, Select } from "@/ui/fields";
 
@@ -31,10 +31,6 @@ const SETTINGS: Record<string, string[] | string> = {
   verify_token: "Make one up, and give it to the provider too. It is not shown again.",
 } satisfies Record<keyof Schemas["Verification"], unknown>;
 
-const LABELS: Record<string, string> = { jwks_url: "JWKS URL", topic_arns: "Topic ARNs" };
-
-export const labelOf = (setting: string) => LABELS[setting] ?? inWords(setting);
-
 /** The API does not show these again. */
 const SEALED: string[] = ["verify_token"] satisfies (keyof Schemas["Verification"])[];
 
@@ -44,7 +40,7 @@ export function VerificationFields({ provider, isNew }: { provider: Provider; is
       {provider.settings.map((setting) => {
         const field = {
           name: `verification.${setting}`,
-          label: labelOf(setting),
+          label: fieldLabel(setting),
           required: provider.required_settings.includes(setting),
         };
         const about =

@@ -140,6 +140,11 @@ function Timeline({ delivery }: { delivery: Delivery }) {
           </ActionButton>
         )}
       </div>
+      {delivery.webhook_id !== delivery.event_id && (
+        <small>
+          Sent with the new webhook-id <code>{delivery.webhook_id}</code>
+        </small>
+      )}
       <Loaded query={attempts}>
         {({ pages }) => (
           <ol className="timeline">

@@ -1,5 +1,8 @@
-import { api, byId } from "@/api/client";
+import { Redirect } from "wouter";
+import { api, byId, client, dataOf } from "@/api/client";
+import { saveJson } from "@/lib/download";
 import { bytes, count } from "@/lib/format";
+import { ActionButton } from "@/ui/ActionButton";
 import { Copyable } from "@/ui/Copyable";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/states";
@@ -15,6 +18,10 @@ export function EventDetail({ id }: { id: string }) {
   const { may } = useAccount();
   const select = { event_ids: [id] };
   const query = api.useQuery("get", "/v1/events/{id}", byId(id), useRefresh());
+  // The address may hold the new webhook-id of a replay.
+  if (query.data && query.data.id !== id) return <Redirect to={`/events/${query.data.id}`} replace />;
+  const downloadTrace = async () =>
+    saveJson(`trace-${id}.json`, await dataOf(client.GET("/v1/events/{id}/trace", byId(id))));
   return (
     <Loaded query={query}>
       {(event) => (
@@ -23,6 +30,7 @@ export function EventDetail({ id }: { id: string }) {
           parent={{ name: "Events", href: "/events" }}
           actions={
             <>
+              {may.readBodies && <ActionButton action={downloadTrace}>Download trace</ActionButton>}
               {may.erase && <Erase select={select} />}
               {may.configure && !event.erased_at && <Replay select={select} />}
             </>

@@ -1,7 +1,5 @@
-import { useState } from "react";
 import { useLocation } from "wouter";
 import { client, dataOf } from "@/api/client";
-import { randomKey } from "@/api/idempotency";
 import type { Schemas } from "@/api/types";
 import { Dialog, Step } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
@@ -20,13 +18,11 @@ export function Publish() {
 function PublishForm() {
   const [, navigate] = useLocation();
   const destinations = useDestinations().data ?? [];
-  // Pressing the button again after a lost answer must not make a second event.
-  const [ownId] = useState(randomKey);
   function publish(entries: Entries) {
     const body = {
       type: entries.text("type"),
       data: entries.json("data"),
-      id: entries.optional("id") ?? ownId,
+      id: entries.optional("id") ?? undefined,
       order_key: entries.optional("order_key"),
       destination_ids: entries.list("destination_ids") ?? undefined,
     };
@@ -37,7 +33,7 @@ function PublishForm() {
     navigate(`/events/${event_id}`);
   }
   return (
-    <Step submitLabel="Publish" submit={publish} onDone={show}>
+    <Step submitLabel="Publish" done="The event is published." submit={publish} onDone={show}>
       <Input name="type" label="Type" placeholder="invoice.paid" required />
       <CodeInput name="data" label="Data" initial="{}" rows={6} hint="Any JSON. Real apps will get it." required />
       <Select

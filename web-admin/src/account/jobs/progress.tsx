@@ -2,17 +2,41 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { api, byId } from "@/api/client";
 import type { Job } from "@/api/types";
-import { count } from "@/lib/format";
-import { Badge } from "@/ui/Badge";
+import { found, JobStatus, Shortfall } from "@/jobs/outcome";
+import { UNTIL_ENDED } from "@/jobs/polling";
+import { saveJson } from "@/lib/download";
+import { count, counted } from "@/lib/format";
 import { Done } from "@/ui/Dialog";
 import { Loaded } from "@/ui/states";
-import { found, outcomeOf, Shortfall } from "./receipt";
+import { Time } from "@/ui/Time";
+import { useAccount } from "../access";
 
-/** Follows a job until it ends. */
-export function useJob(id: string) {
-  return api.useQuery("get", "/v1/jobs/{id}", byId(id), {
-    refetchInterval: ({ state }) => state.data?.status === "running" && 500,
-  });
+export const useJob = (id: string) => api.useQuery("get", "/v1/jobs/{id}", byId(id), UNTIL_ENDED);
+
+/** A search can go a long way between matches. */
+export function Examined({ job: { examined, reached } }: { job: Job }) {
+  if (examined === 0) return null;
+  return (
+    <>
+      It has looked at {counted(examined, "event")}
+      {reached && (
+        <>
+          , up to <Time at={reached} />
+        </>
+      )}
+      .
+    </>
+  );
+}
+
+export function DownloadReceipt({ job }: { job: Job }) {
+  const { account } = useAccount();
+  if (!job.receipt || job.dry_run || !job.finished_at) return null;
+  return (
+    <button type="button" onClick={() => saveJson(`erasure-${job.id}.json`, { ...job, account_id: account.id })}>
+      Download the receipt
+    </button>
+  );
 }
 
 export function JobProgress({ job, expected }: { job: Job; expected?: number }) {
@@ -28,7 +52,7 @@ export function JobProgress({ job, expected }: { job: Job; expected?: number }) 
         {(job) => (
           <div role="status" className="stack">
             <p>
-              <Badge state={outcomeOf(job)} /> {count(job.processed)} of {count(expected ?? job.matched)} processed
+              <JobStatus job={job} /> {count(job.processed)} of {count(expected ?? job.matched)} processed
             </p>
             <progress
               aria-label="Progress"
@@ -37,7 +61,12 @@ export function JobProgress({ job, expected }: { job: Job; expected?: number }) 
             />
             {job.kind === "erasure" && hasEnded && found(job) && <p>It covered {found(job)}.</p>}
             <Shortfall job={job} />
-            {!hasEnded && <small>It goes on if you close this. Find it under Jobs.</small>}
+            {!hasEnded && (
+              <small>
+                <Examined job={job} /> It goes on if you close this. Find it under Jobs.
+              </small>
+            )}
+            <DownloadReceipt job={job} />
           </div>
         )}
       </Loaded>

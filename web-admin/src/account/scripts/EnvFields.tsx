@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { useId, useRef, useState } from "react";
+import { Concealed } from "@/ui/Concealed";
 import type { Entries } from "@/ui/Entries";
 import { useFieldError } from "@/ui/Form";
 import { envToSave, storedVariables, type Variable } from "./env";
@@ -35,14 +36,13 @@ export function EnvFields({ variables, storedNames, onChange, hint, error }: Pro
               value={name}
               onChange={({ target }) => onChange(variables.with(index, { name: target.value, value }))}
             />
-            <input
+            <Concealed
+              what={`the value of ${called}`}
               name="env"
-              type="password"
               aria-label={`Value of ${called}`}
               aria-describedby={note}
               aria-invalid={Boolean(error) && !value}
               placeholder={storedNames.includes(name) ? "Stored" : "Value"}
-              autoComplete="new-password"
               value={value}
               onChange={({ target }) => onChange(variables.with(index, { name, value: target.value }))}
             />

@@ -7,6 +7,7 @@ import { Confirm } from "@/ui/Dialog";
 import { Card, Page } from "@/ui/Page";
 import { Loaded, Notice } from "@/ui/states";
 import { toast } from "@/ui/Toast";
+import { WithCode } from "@/ui/WithCode";
 import { destinationKey, useDestination } from "../destinations/useDestination";
 import { CodeEditor } from "./CodeEditor";
 import { type Draft, type EditDraft, useDraft } from "./drafts";
@@ -71,7 +72,12 @@ function Editor(props: Props) {
         <>
           {transform && <Remove {...props} />}
           {isEdited && (
-            <Confirm opener="Discard" title="Discard your edits?" submit={() => Promise.resolve(edit(() => ({})))}>
+            <Confirm
+              opener="Discard"
+              title="Discard your edits?"
+              done="Your edits are discarded."
+              submit={() => Promise.resolve(edit(() => ({})))}
+            >
               The script and its secrets go back to what is saved.
             </Confirm>
           )}
@@ -88,7 +94,11 @@ function Editor(props: Props) {
       <div className="workbench">
         <Card title="JavaScript" actions={<Starters onChoose={setScript} />}>
           <CodeEditor label="Script" value={script} onChange={setScript} errorLine={fault?.line ?? undefined} />
-          {fault && <Notice tone="bad">{fault.message}</Notice>}
+          {fault && (
+            <Notice tone="bad">
+              <WithCode text={fault.message} />
+            </Notice>
+          )}
         </Card>
         <div className="stack">
           <ScriptHelp />
@@ -144,7 +154,7 @@ function Remove({ destination: { id }, edit }: Props) {
     navigate(`/destinations/${id}`);
   }
   return (
-    <Confirm opener="Remove" title="Remove the script?" submit={remove}>
+    <Confirm opener="Remove" title="Remove the script?" submit={remove} done="The script is removed.">
       Its secrets go with it. Events, including any that wait, are then sent as they arrived.
     </Confirm>
   );

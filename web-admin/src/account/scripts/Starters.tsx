@@ -16,7 +16,12 @@ export function Starters({ onChoose }: { onChoose: (script: string) => void }) {
     <Dialog opener="Use a starter" title="Use a starter">
       <Loaded query={starters}>
         {({ data }) => (
-          <Step submitLabel="Replace the script" submit={chosen} onDone={onChoose}>
+          <Step
+            submitLabel="Replace the script"
+            submit={chosen}
+            done="The starter is in the editor, and not saved yet."
+            onDone={onChoose}
+          >
             <Select
               name="starter"
               label="Starter"

@@ -86,7 +86,7 @@ function EventChoice({ sample: { id, chosen, recent, choose } }: { sample: Sampl
   const options = (recent.data ?? []).map((event) => ({ id: event.id, name: describe(event) }));
   // A link can name an older event, or one that is gone.
   if (!options.some((option) => option.id === id))
-    options.unshift({ id, name: chosen.data ? describe(chosen.data) : id });
+    options.unshift({ id, name: chosen.data ? describe(chosen.data) : "The event in the link" });
   return (
     <select aria-label="Event" value={id} onChange={({ target }) => choose(target.value)}>
       <Options options={options} />

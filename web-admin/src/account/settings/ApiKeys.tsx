@@ -6,8 +6,9 @@ import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty } from "@/ui/states";
+import { Time } from "@/ui/Time";
 import { useAccount } from "../access";
 import { KEY_ROLES, RoleField } from "./RoleField";
 
@@ -57,6 +58,7 @@ export function ApiKeys() {
                       title="Edit the key"
                       editing={key}
                       submitLabel="Save"
+                      done="The key is saved."
                       submit={(entries) =>
                         client.PATCH("/v1/api-keys/{id}", { ...byId(key.id), body: entries.changes(readKey) })
                       }
@@ -66,10 +68,12 @@ export function ApiKeys() {
                   )}
                   <Confirm
                     opener="Revoke"
+                    done="The key is revoked."
                     title={`Revoke ${key.name}?`}
                     submit={() => client.DELETE("/v1/api-keys/{id}", byId(key.id))}
                   >
-                    Whatever uses it is refused from now on.
+                    Whatever uses it is refused from now on. Last used: <Time at={key.last_used_at} otherwise="never" />
+                    .
                   </Confirm>
                 </>
               )),

@@ -2,14 +2,14 @@ import { api, byId, client, dataOf } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import { ROLES } from "@/api/types";
 import { inWords } from "@/lib/format";
+import { Invited, MailStatus } from "@/people/invitations";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
-import { revealLink } from "@/ui/Copyable";
 import { FormDialog } from "@/ui/Dialog";
 import { Input } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
+import { Empty } from "@/ui/states";
 import { useAccount } from "../access";
 import { KeysOfMember } from "./KeysOfMember";
 import { RoleField } from "./RoleField";
@@ -22,7 +22,6 @@ export function Members() {
       look="primary"
       title="Invite someone"
       submitLabel="Invite"
-      next={revealLink}
       submit={(entries) =>
         dataOf(
           client.POST("/v1/invitations", {
@@ -30,6 +29,7 @@ export function Members() {
           }),
         )
       }
+      next={(invitation) => <Invited invitation={invitation} />}
     >
       <Input name="email" label="Email" type="email" required />
       <RoleField />
@@ -55,6 +55,7 @@ export function Members() {
                     title={email}
                     editing={{ role }}
                     submitLabel="Save"
+                    done="The role is saved."
                     submit={(entries) =>
                       client.PATCH("/v1/members/{id}", {
                         ...byId(id),
@@ -71,6 +72,7 @@ export function Members() {
                     danger
                     title={`Remove ${email}?`}
                     submitLabel="Remove"
+                    done="The member is removed."
                     submit={(entries) =>
                       client.DELETE("/v1/members/{id}", {
                         params: { path: { id }, query: { keep_keys: entries.checked("keep_keys") } },
@@ -100,11 +102,17 @@ function Invitations() {
         columns={{
           Email: (invitation) => invitation.email,
           Role: (invitation) => inWords(invitation.role),
+          Mail: (invitation) => <MailStatus invitation={invitation} />,
           Expires: { time: (invitation) => invitation.expires_at },
           Actions:
             may.revoke &&
             (({ id }) => (
-              <ActionButton action={() => client.DELETE("/v1/invitations/{id}", byId(id))}>Withdraw</ActionButton>
+              <ActionButton
+                action={() => client.DELETE("/v1/invitations/{id}", byId(id))}
+                done="The invitation is withdrawn."
+              >
+                Withdraw
+              </ActionButton>
             )),
         }}
       />

@@ -2,7 +2,7 @@ import { api, client, dataOf, withQuery } from "@/api/client";
 import { ApiError } from "@/api/error";
 import { saveAs } from "@/lib/download";
 import { basePath } from "@/lib/location";
-import { EventCount } from "@/reports/EventCount";
+import { DeletionPreview } from "@/reports/DeletionPreview";
 import { StorageCard } from "@/reports/StorageCard";
 import { PlanCard, QuotaCard, UsageByDay } from "@/reports/usage";
 import { ActionButton } from "@/ui/ActionButton";
@@ -24,7 +24,7 @@ export function PlanAndUsage() {
   async function deleteAccount(entries: Entries) {
     if (entries.optional("name") !== account.name) throw ApiError.invalid("name", "does not match");
     await client.DELETE("/v1/account");
-    location.assign(`${basePath}/`);
+    location.assign(`${basePath}/profile`);
   }
 
   return (
@@ -54,11 +54,9 @@ export function PlanAndUsage() {
               title={`Delete ${account.name}?`}
               submitLabel="Delete account"
               submit={deleteAccount}
+              done="The account is deleted."
             >
-              <p>
-                Its endpoints stop at once. After a grace period it is purged, with its settings and{" "}
-                <EventCount account={account.id} />.
-              </p>
+              <DeletionPreview account={account} />
               <Input name="name" label="The account’s name" required />
             </FormDialog>
           }

@@ -6,7 +6,7 @@ import { ActionButton } from "@/ui/ActionButton";
 import { Copyable } from "@/ui/Copyable";
 import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
-import { Checkbox, Input, Select } from "@/ui/fields";
+import { Checkbox, Input, PasswordInput, Select } from "@/ui/fields";
 import { Card, Facts, Page } from "@/ui/Page";
 import { Empty, Loaded, Notice } from "@/ui/states";
 import { useAccount } from "../access";
@@ -17,7 +17,7 @@ function save(entries: Entries) {
   const body = {
     issuer: entries.text("issuer"),
     client_id: entries.text("client_id"),
-    client_secret: entries.optional("client_secret"),
+    client_secret: entries.secret("client_secret"),
     default_role: entries.optional("default_role") ? entries.choice("default_role", ROLES) : null,
     required: entries.checked("required"),
   };
@@ -46,7 +46,12 @@ export function SingleSignOn() {
 function Provider() {
   const { account, may } = useAccount();
   const remove = (
-    <Confirm opener="Remove" title="Remove single sign-on?" submit={() => client.DELETE("/v1/sso")}>
+    <Confirm
+      opener="Remove"
+      title="Remove single sign-on?"
+      submit={() => client.DELETE("/v1/sso")}
+      done="Single sign-on is removed."
+    >
       Everyone who came through it is signed out. Members who joined through it are removed.
     </Confirm>
   );
@@ -94,16 +99,16 @@ function Settings({ sso }: { sso?: Sso }) {
       look={sso ? undefined : "primary"}
       title="Identity provider"
       submitLabel="Save"
+      done="The provider is saved."
       submit={save}
     >
       <p>Register a web application at your provider, with this redirect URI:</p>
       <Copyable name="redirect URI" text={account.sso_redirect_uri} />
       <Input name="issuer" label="Issuer" type="url" initial={sso?.issuer} required />
       <Input name="client_id" label="Client id" initial={sso?.client_id} required />
-      <Input
+      <PasswordInput
         name="client_secret"
         label="Client secret"
-        type="password"
         hint={sso && "Leave it empty to keep it."}
         required={!sso}
       />

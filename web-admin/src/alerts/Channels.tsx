@@ -2,6 +2,7 @@ import { useState } from "react";
 import { api, byId, client, dataOf } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
+import { plainly } from "@/api/wording";
 import { inWords } from "@/lib/format";
 import { ActionButton } from "@/ui/ActionButton";
 import { AllOrSome } from "@/ui/AllOrSome";
@@ -10,32 +11,13 @@ import { Confirm, FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Input, Select } from "@/ui/fields";
 import { Card } from "@/ui/Page";
-import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/PagedTable";
-import { useAccount, useRefresh } from "../access";
+import { Empty } from "@/ui/states";
+import { ALERT_KINDS } from "./kinds";
 
 type Channel = Schemas["Channel"];
 
 const KINDS = ["slack", "webhook", "email"] as const;
-const ALERT_KINDS: Schemas["AlertKind"][] = [
-  "delivery_failed",
-  "destination_down",
-  "destination_gone",
-  "transform_failing",
-  "recovery_failing",
-  "backlog_old",
-  "rejections",
-  "endpoint_silent",
-  "quota_near",
-  "quota_passed",
-  "events_expiring",
-  "events_expired",
-  "deliveries_skipped",
-  "events_unrouted",
-  "rejections_expiring",
-  "duplicates_differ",
-  "channel_failing",
-];
 
 const readChannel = (entries: Entries) => ({
   name: entries.text("name"),
@@ -46,56 +28,61 @@ const readChannel = (entries: Entries) => ({
     : ALERT_KINDS.filter((kind) => entries.ticked("alert_kinds").includes(kind)),
 });
 
-export function Channels() {
-  const { may } = useAccount();
-  const channels = api.useInfiniteQuery("get", "/v1/alert-channels", {}, { ...PAGED, ...useRefresh() });
+/** An account's channels and the operators' on-call channels are managed alike. */
+type Route = "/v1/alert-channels" | "/v1/admin/alert-channels";
+
+interface Props {
+  route: Route;
+  title: string;
+  mayChange: boolean;
+  refresh: { refetchInterval: number | false };
+  /** Said while there is none. */
+  children: string;
+}
+
+export function Channels({ route, title, mayChange, refresh, children }: Props) {
+  const channels = api.useInfiniteQuery("get", route, {}, { ...PAGED, ...refresh });
   const add = (
     <FormDialog
       opener="New channel"
       title="New alert channel"
       submitLabel="Create"
       submit={(entries) =>
-        dataOf(
-          client.POST("/v1/alert-channels", { body: { ...readChannel(entries), kind: entries.choice("kind", KINDS) } }),
-        )
+        dataOf(client.POST(route, { body: { ...readChannel(entries), kind: entries.choice("kind", KINDS) } }))
       }
       next={({ secret }) => reveal("signing secret", secret)}
+      done="The channel is made. Press Test to try it."
     >
       <ChannelFields />
     </FormDialog>
   );
   return (
-    <Card title="Channels" actions={may.configure && add}>
+    <Card title={title} actions={mayChange && add}>
       <PagedTable
         query={channels}
-        empty={
-          <Empty title="No channels">
-            Add one to hear of alerts in Slack or Discord, by webhook or by email. Until then, losses are mailed to the
-            admins if this installation sends mail.
-          </Empty>
-        }
+        empty={<Empty title="No channels">{children}</Empty>}
         columns={{
           Name: ({ name, last_error }) => (
             <div className="prose">
               {name}
-              {last_error && <p className="error">{last_error}</p>}
+              {last_error && <p className="error">{plainly(last_error)}</p>}
             </div>
           ),
           "Sends to": ({ kind, email, host }) => `${inWords(kind)}: ${email ?? host}`,
           Alerts: ({ alert_kinds }) => alert_kinds?.map(inWords).join(", ") ?? "All",
-          Actions: may.configure && ((channel) => <Actions channel={channel} />),
+          Actions: mayChange && ((channel) => <Actions route={route} channel={channel} />),
         }}
       />
     </Card>
   );
 }
 
-function Actions({ channel }: { channel: Channel }) {
+function Actions({ route, channel }: { route: Route; channel: Channel }) {
   const path = byId(channel.id);
   return (
     <>
       <ActionButton
-        action={() => client.POST("/v1/alert-channels/{id}/test", { ...path, body: { wait: true } })}
+        action={() => client.POST(`${route}/{id}/test`, { ...path, body: { wait: true } })}
         done="The test message arrived."
       >
         Test
@@ -103,16 +90,18 @@ function Actions({ channel }: { channel: Channel }) {
       <FormDialog
         opener="Edit"
         title="Edit the channel"
+        done="The channel is saved."
         editing={channel}
         submitLabel="Save"
-        submit={(entries) => client.PATCH("/v1/alert-channels/{id}", { ...path, body: entries.changes(readChannel) })}
+        submit={(entries) => client.PATCH(`${route}/{id}`, { ...path, body: entries.changes(readChannel) })}
       >
         <ChannelFields channel={channel} />
       </FormDialog>
       <Confirm
         opener="Delete"
         title={`Delete ${channel.name}?`}
-        submit={() => client.DELETE("/v1/alert-channels/{id}", path)}
+        submit={() => client.DELETE(`${route}/{id}`, path)}
+        done="The channel is deleted."
       >
         It is sent no more alerts.
       </Confirm>

@@ -1,12 +1,13 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { byId, client, dataOf } from "@/api/client";
+import { byId, client, dataOf, inAccount } from "@/api/client";
+import { UNTIL_ENDED } from "@/jobs/polling";
 import { count, counted, milliseconds } from "@/lib/format";
 
 const ONCE = { staleTime: "static", gcTime: 0, retry: false } as const;
 
-/** How many events an account holds, by an erasure's dry run, which changes nothing. */
-export function EventCount({ account, olderThan = "0s" }: { account: string; olderThan?: string }) {
-  const headers = { "Hookstead-Account": account };
+/** How many of an account's events are past an age, by an erasure's dry run, which changes nothing. */
+export function EventCount({ account, olderThan }: { account: string; olderThan: string }) {
+  const { headers } = inAccount(account);
   const started = useQuery({
     queryKey: ["event-count", account, olderThan],
     queryFn() {
@@ -19,7 +20,7 @@ export function EventCount({ account, olderThan = "0s" }: { account: string; old
   const { data: job, isError } = useQuery({
     queryKey: ["event-count", id],
     queryFn: id ? () => dataOf(client.GET("/v1/jobs/{id}", { ...byId(id), headers })) : skipToken,
-    refetchInterval: ({ state }) => state.data?.status === "running" && 500,
+    ...UNTIL_ENDED,
   });
   const isCounting = !started.isError && !isError && (!job || job.status === "running");
   return (
