@@ -47,7 +47,7 @@ test("an erasure shows each match in context, and its receipt holds what it coul
   await expect(region(page, "Selection")).toContainText("2 texts, not kept");
 });
 
-test("a receipt erases again what a restore would bring back", async ({ page, account, joinAs }) => {
+test("an account's admin applies a job's receipt, and no other file", async ({ page, account, joinAs }) => {
   await account.publish({ id: "evt_1", type: "first", to: "ada@example.com" });
   const { id } = await account.call("POST", "/v1/erasures", { select: { q: "ada@example.com" }, reference: "GDPR-8" });
   await joinAs("admin", `/jobs/${id}`);

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { acceptLink, button, expectAccessible, field, goTo, openDialog, submit } from "./support/actions";
-import { SECRET, test } from "./support/fixtures";
+import { acceptLink, button, download, expectAccessible, field, goTo, openDialog, submit } from "./support/actions";
+import { eventually, SECRET, test } from "./support/fixtures";
 import { sendAsStripe } from "./support/traffic";
 
 test("an operator makes an account, whose owner connects Stripe and replays a failed event", async ({
@@ -77,4 +77,34 @@ test("an operator makes an account, whose owner connects Stripe and replays a fa
     await expect(page.getByText("HTTP 200")).toBeVisible();
     expect(receiver.accepted).toEqual([body]);
   });
+});
+
+test("after a restore, the audit log says so, and an operator's receipts erase again what came back", async ({
+  page,
+  relay,
+  account,
+  joinAs,
+}) => {
+  const isErased = async () => Boolean((await account.call("GET", "/v1/events")).data[0].erased_at);
+  await account.publish({ id: "evt_1", type: "invoice.paid", to: "ada@example.com" });
+  await relay.backUp();
+  const job = await account.call("POST", "/v1/erasures", { select: { q: "ada@example.com" }, reference: "GDPR-9" });
+  await eventually(() => account.call("GET", `/v1/jobs/${job.id}`)).toMatchObject({ status: "done", matched: 1 });
+  await joinAs("operator", "/jobs");
+  const receipts = await download(button(await openDialog(page, "Download receipts"), "Download"));
+  await page.goto("about:blank");
+  await relay.restore();
+  expect(await isErased()).toBe(false);
+
+  await joinAs("operator", "/audit-log");
+  await expect(page.getByRole("row", { name: /restored from a backup/ })).toContainText("Backup taken at");
+  await goTo(page, "Jobs");
+  const dialog = await openDialog(page, "Apply receipts");
+  await field(dialog, "File").setInputFiles(receipts.path);
+  await button(dialog, "Count first").click();
+  await expect(dialog.getByRole("row", { name: /GDPR-9/ })).toContainText("1 event");
+  expect(await isErased()).toBe(false);
+  await button(dialog, "Apply 1 receipt").click();
+  await expect(button(dialog, "Done")).toBeVisible();
+  expect(await isErased()).toBe(true);
 });
