@@ -78,7 +78,7 @@ test("an owner sees what deleting the account purges and when, and that it can b
   await relay.asOperator("PATCH", path, { overrides: { event_retention: "1d" } });
   for (let number = 0; number < 7; number += 1) await account.publish({ id: `evt_${number}` });
   await joinAs("admin", "/usage");
-  await expect(page.getByText("from 90d to 1d")).toContainText("can be undone by the operator");
+  await expect(page.getByText("from 90d to 24h")).toContainText("can be undone by the operator");
   const dialog = await openDialog(page, "Delete account");
   await expect(dialog).toContainText(/On \w+ \d+.* it is purged, with its settings and 7 events/);
   // The views behind the dialog ask once more, as the page leaves.

@@ -39,7 +39,7 @@ test("an external id makes one account, whose month shows first deliveries apart
   await expect(cells).toHaveText([account.name, externalId, "business", /./, "2", "2", "1", /B$/]);
   const [head, ...lines] = (await download(button(page, "Download the month"))).text
     .split(/\r?\n/)
-    .map((line) => line.split(","));
+    .map((line) => line.replaceAll('"', "").split(","));
   const row = Object.fromEntries(
     lines.find((line) => line.includes(externalId))?.map((cell, at) => [head[at], cell]) ?? [],
   );

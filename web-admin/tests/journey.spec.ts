@@ -97,7 +97,9 @@ test("after a restore, the audit log says so, and an operator's receipts erase a
   expect(await isErased()).toBe(false);
 
   await joinAs("operator", "/audit-log");
-  await expect(page.getByRole("row", { name: /restored from a backup/ })).toContainText("Backup taken at");
+  await expect(page.getByRole("row", { name: /restored from a backup.*Test account/ })).toContainText(
+    "Backup taken at",
+  );
   await goTo(page, "Jobs");
   const dialog = await openDialog(page, "Apply receipts");
   await field(dialog, "File").setInputFiles(receipts.path);

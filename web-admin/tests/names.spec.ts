@@ -12,9 +12,10 @@ test("the check that every test has finds a route, a backtick, a field's name an
   jargon,
 }) => {
   const samples = ["See /v1/events", "Run `this`", "Raise max_concurrency", `About ${account.id}`];
-  // A name is shown as it was typed, which gets the words past the console's own care.
-  for (const name of [...samples, "my_own_app"]) await account.call("POST", "/v1/destinations", { name, kind: "pull" });
-  await joinAs("viewer", "/destinations");
+  // A name is shown as it was typed, which gets the words past the console's own care. Stored, they would fail other tests.
+  const data = [...samples, "my_own_app"].map((name) => ({ ...account.endpoint, id: name, name }));
+  await page.route(/\/v1\/endpoints/, (route) => route.fulfill({ json: { data } }));
+  await joinAs("viewer", "/endpoints");
   await expect(page.getByRole("link", { name: "my_own_app" })).toBeVisible();
   await eventually(() => [...new Set(jargon)].map((found) => found.split(" in: ")[1]).sort()).toEqual(samples.sort());
   await page.close();

@@ -3,6 +3,7 @@ import type { components } from "../../generated/schema";
 export type Schemas = components["schemas"];
 
 export type Account = Schemas["Account"];
+export type OperatedAccount = Schemas["AccountWithStorage"];
 export type Attempt = Schemas["Attempt"];
 export type Delivery = Schemas["Delivery"];
 export type Destination = Schemas["DestinationWithHealth"];

@@ -1,11 +1,19 @@
-import type { Job } from "@/api/types";
+import type { Schemas, Selection } from "@/api/types";
 import { count, counted, inWords } from "@/lib/format";
 import { Name } from "@/reports/Name";
 import { Time } from "@/ui/Time";
 import { quoted, textsOf } from "./fields";
 
+/** The OpenAPI document says only that a job's selection is an object. */
+type Recorded = Selection &
+  Partial<Pick<Schemas["NewReplay"], "destination_id" | "new_id" | "rate">> & {
+    event_count?: number;
+    texts_not_kept?: number;
+    partial_words?: boolean;
+  };
+
 /** What a job selected, as facts. `account` is needed only outside the account's own area. */
-export function selectionFacts(selection: Job["selection"], account?: string | null) {
+export function selectionFacts(selection: Recorded | null | undefined, account?: string | null) {
   if (!selection) return {};
   const { event_count, texts_not_kept, rate, delivery_status, delivery_reason } = selection;
   const time = (at?: string | null) => at && <Time at={at} />;

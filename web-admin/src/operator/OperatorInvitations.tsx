@@ -1,6 +1,5 @@
 import { api, byId, client } from "@/api/client";
-import { PAGED } from "@/api/pages";
-import { MailStatus } from "@/people/invitations";
+import { MailStatus, PAGED_WHILE_SENDING } from "@/people/invitations";
 import { ActionButton } from "@/ui/ActionButton";
 import { Card } from "@/ui/Page";
 import { PagedTable } from "@/ui/PagedTable";
@@ -10,7 +9,7 @@ export function OperatorInvitations() {
   return (
     <Card title="Invitations to be an operator">
       <PagedTable
-        query={api.useInfiniteQuery("get", "/v1/admin/invitations", {}, PAGED)}
+        query={api.useInfiniteQuery("get", "/v1/admin/invitations", {}, PAGED_WHILE_SENDING)}
         empty={<Empty title="No open invitations" />}
         columns={{
           Email: (invitation) => invitation.email,

@@ -1,18 +1,17 @@
-import { Link } from "wouter";
 import { api, client, dataOf, withQuery } from "@/api/client";
 import { ApiError } from "@/api/error";
-import { PAGED } from "@/api/pages";
 import { saveAs } from "@/lib/download";
 import { bytes, duration, milliseconds } from "@/lib/format";
 import { useFilters } from "@/lib/location";
+import { rowsOf } from "@/reports/usage";
 import { ActionButton } from "@/ui/ActionButton";
-import { Clipped } from "@/ui/Clipped";
 import { FormDialog } from "@/ui/Dialog";
 import type { Entries } from "@/ui/Entries";
 import { Input, Options } from "@/ui/fields";
 import { Card, Page } from "@/ui/Page";
-import { PagedTable } from "@/ui/PagedTable";
-import { Empty } from "@/ui/states";
+import { Empty, Loaded } from "@/ui/states";
+import { Table } from "@/ui/Table";
+import { AccountLink } from "./AccountLink";
 
 /** The API's `until` is the first moment that is left out. */
 const endOf = (day: string) => new Date(Date.parse(day) + milliseconds("1d")).toISOString();
@@ -48,7 +47,7 @@ function DownloadDays() {
 
 export function Usage() {
   const [{ month = new Date().toISOString().slice(0, 7) }, change] = useFilters(["month"]);
-  const usage = api.useInfiniteQuery("get", "/v1/admin/usage", withQuery({ month }), PAGED);
+  const usage = api.useQuery("get", "/v1/admin/usage", withQuery({ month }));
   const download = async () =>
     saveAs(
       `usage-${month}.csv`,
@@ -70,24 +69,24 @@ export function Usage() {
         <MonthFilter value={month} onChange={(month) => change({ month })} />
       </div>
       <Card>
-        <PagedTable
-          query={usage}
-          empty={<Empty title="No usage in this month" />}
-          columns={{
-            Account: ({ account_id, account_name }) => (
-              <Link href={`/accounts/${account_id}`}>
-                <Clipped text={account_name} />
-              </Link>
-            ),
-            "External id": (row) => row.external_id,
-            Plan: { text: (row) => row.plan },
-            "On it for": { figure: (row) => row.seconds_on_plan, format: duration },
-            Events: { figure: (row) => row.events },
-            "First deliveries": { figure: (row) => row.first_deliveries },
-            Replays: { figure: (row) => row.replays },
-            Received: { figure: (row) => row.bytes, format: bytes },
-          }}
-        />
+        <Loaded query={usage}>
+          {(answer) => (
+            <Table
+              rows={rowsOf(answer)}
+              empty={<Empty title="No usage in this month" />}
+              columns={{
+                Account: { draw: (row) => <AccountLink {...row} />, sortBy: (row) => row.account_name.toLowerCase() },
+                "External id": (row) => row.external_id,
+                Plan: { text: (row) => row.plan ?? "" },
+                "On it for": { figure: (row) => row.seconds_on_plan ?? 0, format: duration },
+                Events: { figure: (row) => row.events },
+                "First deliveries": { figure: (row) => row.first_deliveries },
+                Replays: { figure: (row) => row.replays },
+                Received: { figure: (row) => row.bytes, format: bytes },
+              }}
+            />
+          )}
+        </Loaded>
       </Card>
     </Page>
   );

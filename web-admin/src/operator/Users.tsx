@@ -74,7 +74,7 @@ export function Users() {
   );
 }
 
-function Actions({ user }: { user: Schemas["User"] }) {
+function Actions({ user }: { user: Schemas["UserWithLockout"] }) {
   const path = byId(user.id);
   const save = (entries: Entries) => client.PATCH("/v1/admin/users/{id}", { ...path, body: entries.changes(readUser) });
   return (

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { client, inAccount } from "@/api/client";
-import { allPages } from "@/api/pages";
+import { allPages, PAGED } from "@/api/pages";
 import type { Schemas } from "@/api/types";
 import { plainly } from "@/api/wording";
 import { Badge } from "@/ui/Badge";
@@ -10,7 +10,7 @@ import { Loaded, Notice } from "@/ui/states";
 
 type Invitation = Pick<Schemas["Invitation"], "id" | "email" | "mail" | "mail_error">;
 
-const POLL_MS = 500;
+const POLL_MS = 1000;
 
 /** Where an invitation is listed: among the operators', or an account's, which is by default the open one. */
 type Place = { operators: true } | { account?: string };
@@ -79,3 +79,10 @@ export function MailStatus({ invitation: { mail, mail_error } }: { invitation: I
     </>
   );
 }
+
+/** Options for a list of invitations, which follows those that are still being mailed. */
+export const PAGED_WHILE_SENDING = {
+  ...PAGED,
+  refetchInterval: ({ state }: { state: { data?: { pages: { data: Invitation[] }[] } } }) =>
+    Boolean(state.data?.pages.some(({ data }) => data.some(({ mail }) => mail === "sending"))) && POLL_MS,
+};

@@ -23,7 +23,7 @@ export function ShorteningNotice({
   account: { shortening, limits },
   action,
 }: {
-  account: Account;
+  account: Account & Schemas["RetentionStatus"];
   action?: ReactNode;
 }) {
   if (!shortening) return null;

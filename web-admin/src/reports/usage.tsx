@@ -11,7 +11,7 @@ import { describeLimit, LIMIT_NAMES } from "./limits";
 /** The API answers with text when it is asked for CSV. */
 type Days = Schemas["Page_DayOfUsage"] | string;
 
-const rowsOf = (days: Days) => (typeof days === "string" ? [] : days.data);
+export const rowsOf = (days: Days) => (typeof days === "string" ? [] : days.data);
 
 export function PlanCard({ account, actions }: { account: Account; actions?: ReactNode }) {
   const limits = LIMIT_NAMES.map(

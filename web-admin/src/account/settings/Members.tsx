@@ -2,7 +2,7 @@ import { api, byId, client, dataOf } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import { ROLES } from "@/api/types";
 import { inWords } from "@/lib/format";
-import { Invited, MailStatus } from "@/people/invitations";
+import { Invited, MailStatus, PAGED_WHILE_SENDING } from "@/people/invitations";
 import { ActionButton } from "@/ui/ActionButton";
 import { Badge } from "@/ui/Badge";
 import { FormDialog } from "@/ui/Dialog";
@@ -97,7 +97,7 @@ function Invitations() {
   return (
     <Card title="Invitations">
       <PagedTable
-        query={api.useInfiniteQuery("get", "/v1/invitations", {}, PAGED)}
+        query={api.useInfiniteQuery("get", "/v1/invitations", {}, PAGED_WHILE_SENDING)}
         empty={<Empty title="No open invitations" />}
         columns={{
           Email: (invitation) => invitation.email,

@@ -1,6 +1,6 @@
 import { useLocation } from "wouter";
 import { api, byId, client, dataOf, inAccount } from "@/api/client";
-import type { Account } from "@/api/types";
+import type { OperatedAccount } from "@/api/types";
 import { counted } from "@/lib/format";
 import { fromRoot } from "@/lib/location";
 import { Invited } from "@/people/invitations";
@@ -13,7 +13,7 @@ import { EventCount } from "./EventCount";
 import { IdentityFields, pointAtTakenId, readIdentity } from "./identity";
 
 interface Props {
-  account: Account;
+  account: OperatedAccount;
 }
 
 export function AccountActions({ account }: Props) {

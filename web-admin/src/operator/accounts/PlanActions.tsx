@@ -1,5 +1,5 @@
 import { client, dataOf } from "@/api/client";
-import type { Account } from "@/api/types";
+import type { OperatedAccount } from "@/api/types";
 import { shortened } from "@/reports/retention";
 import { ActionButton } from "@/ui/ActionButton";
 import { LimitFields, readLimits, windowsOver } from "../LimitFields";
@@ -9,7 +9,7 @@ import { change } from "./change";
 
 const getPlan = (name: string) => dataOf(client.GET("/v1/admin/plans/{name}", { params: { path: { name } } }));
 
-export function PlanActions({ account }: { account: Account }) {
+export function PlanActions({ account }: { account: OperatedAccount }) {
   const { id, limits, overrides, plan } = account;
   const preview = (event_retention: string) =>
     dataOf(
@@ -46,7 +46,7 @@ export function PlanActions({ account }: { account: Account }) {
   );
 }
 
-export function UndoShortening({ account }: { account: Account }) {
+export function UndoShortening({ account }: { account: OperatedAccount }) {
   const { shortening, limits, overrides } = account;
   if (!shortening) return null;
   const { former_plan } = shortening;

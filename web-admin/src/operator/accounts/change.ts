@@ -1,5 +1,5 @@
 import { byId, client } from "@/api/client";
-import type { Account, Schemas } from "@/api/types";
+import type { OperatedAccount, Schemas } from "@/api/types";
 
-export const change = ({ id }: Account, body: Schemas["AccountChanges"]) =>
+export const change = ({ id }: OperatedAccount, body: Schemas["AccountChanges"]) =>
   client.PATCH("/v1/admin/accounts/{id}", { ...byId(id), body });

@@ -1,16 +1,16 @@
 // What an account is called, here and in the operator's own systems.
 
 import { ApiError } from "@/api/error";
-import type { Account } from "@/api/types";
+import type { OperatedAccount } from "@/api/types";
 import type { Entries } from "@/ui/Entries";
 import { CodeInput, Input } from "@/ui/fields";
 
-export const metadataLines = (account?: Account) =>
+export const metadataLines = (account?: OperatedAccount) =>
   Object.entries(account?.metadata ?? {})
     .map((pair) => pair.join("="))
     .join("\n");
 
-export function IdentityFields({ account }: { account?: Account }) {
+export function IdentityFields({ account }: { account?: OperatedAccount }) {
   return (
     <>
       <Input name="name" label="Name" required />

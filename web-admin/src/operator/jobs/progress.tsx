@@ -40,7 +40,7 @@ export function JobsOfGroup({ group }: { group: JobGroup }) {
       empty={<p className="padded muted">No account has a match.</p>}
       columns={{
         Account: ({ id, account_id, account_name }) => (
-          <LinkIntoAccount account={account_id} path={`/jobs/${id}`} text={account_name} />
+          <LinkIntoAccount account={account_id} path={`/jobs/${id}`} text={account_name ?? "A purged account"} />
         ),
         Found: (job) => (
           <div className="prose">
