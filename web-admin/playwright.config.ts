@@ -1,16 +1,17 @@
 import { defineConfig } from "@playwright/test";
 
-const CROWDING = ["journey.spec.ts", "lists.spec.ts"];
+const APART = ["journey.spec.ts", "layout.spec.ts", "lists.spec.ts"];
 
 export default defineConfig({
   testDir: "tests",
-  // Each project starts a Hookstead of its own. The journey needs one that has no operator yet, and the long lists,
-  // which run after it, would crowd the others' pages.
+  // Each worker of a project starts a Hookstead of its own. The journey needs one that has no operator yet, the layout's
+  // account must be on every first page, and the long lists would crowd the others. These three run in that order.
   projects: [
-    { name: "alone", testMatch: CROWDING },
-    { name: "features", testIgnore: CROWDING },
+    { name: "alone", testMatch: APART },
+    { name: "features", testIgnore: APART },
   ],
-  workers: 1,
+  // Much of a test is waiting for the relay or for a refresh, which a second worker fills.
+  workers: 2,
   forbidOnly: true,
   timeout: 120_000,
   expect: { timeout: 15_000 },

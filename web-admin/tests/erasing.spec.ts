@@ -33,7 +33,7 @@ test("an erasure shows each match in context, and its receipt holds what it coul
   expect(await erased(account)).toEqual([]);
   await button(dialog, "Erase 2 events and 1 rejection").click();
   await expect(dialog).toContainText("It covered 2 events and 1 rejection.");
-  await expect(dialog).toContainText("1 could not be searched whole");
+  await expect(dialog).toContainText("1 body could not be searched whole");
   await expect(dialog.locator(".badge")).toHaveText("Incomplete");
   expect(await erased(account)).toEqual(["first", "second"]);
   const { text } = await download(button(dialog, "Download the receipt"));
@@ -82,7 +82,7 @@ test("an operator erases across accounts, after a count for each", async ({ page
   await expect(dialog).toContainText(`the search for “${address}”`);
   expect(await erased(other)).toEqual([]);
   await button(dialog, "Erase 2 events").click();
-  await expect(page.getByText("found 2 events and processed 2")).toBeVisible();
+  await expect(page.getByText("found 2 events. It processed 2.")).toBeVisible();
   expect([await erased(account), await erased(other)]).toEqual([["named"], ["named"]]);
 
   await goTo(page, "Jobs");

@@ -142,12 +142,14 @@ test("an operator sees an outage across accounts, is called, and retries and rep
     await account.attempted(2);
   }
   for (const { name } of accounts) await eventually(() => pager.accepted.join()).toContain(name);
-  await page.reload();
+  await goTo(page, "Overview");
+  await page.getByRole("link", { name: /^\d+ open alerts in \d+ accounts$/ }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Alerts");
   for (const { name } of accounts)
     await expect(page.getByRole("row", { name })).toContainText('Deliveries to "Fragile" have failed');
-  await expect(
-    region(page, `${(await relay.asOperator("GET", "/v1/admin/alerts?open=true")).total} open alerts`),
-  ).toBeVisible();
+  // Other tests' accounts can raise alerts at any moment.
+  const openAlerts = async () => (await relay.asOperator("GET", "/v1/admin/alerts?open=true")).total;
+  await eventually(async () => region(page, `${await openAlerts()} open alerts`).count()).toBe(1);
   await button(region(page, "On-call channels"), "Delete").click();
   await button(dialog, "Delete").click();
   await expect(page.getByText("No channels")).toBeVisible();

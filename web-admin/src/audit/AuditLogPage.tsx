@@ -1,14 +1,13 @@
 import type { ReactNode } from "react";
 import { useFilters } from "@/lib/location";
-import { Badge } from "@/ui/Badge";
-import { Clipped } from "@/ui/Clipped";
 import { Dialog } from "@/ui/Dialog";
 import { Checkbox } from "@/ui/fields";
 import { TextFilter, TimeRange } from "@/ui/filters";
 import { Card, Page } from "@/ui/Page";
 import { type PagedQuery, PagedTable } from "@/ui/PagedTable";
 import { Empty } from "@/ui/states";
-import { describeAction, describeActor, describeTarget, type Entry } from "./entries";
+import { Actor } from "./Actor";
+import { describeAction, describeTarget, type Entry } from "./entries";
 import { EntryDetails, Summary } from "./EntryDetails";
 
 const FILTERS = ["actor", "q", "since", "until", "views"] as const;
@@ -54,14 +53,7 @@ export function AuditLogPage({ query, account, children }: Props) {
               </div>
             ),
             Target: describeTarget,
-            Who: (entry) => (
-              <>
-                <Clipped text={describeActor(entry)} />{" "}
-                {(entry.actor.kind === "operator" || entry.actor.kind === "api_key") && entry.actor.name && (
-                  <Badge state={entry.actor.kind} />
-                )}
-              </>
-            ),
+            Who: (entry) => <Actor entry={entry} />,
             Account: account ?? false,
             When: { time: (entry) => entry.at },
           }}

@@ -2,8 +2,9 @@ import { fieldLabel } from "@/api/wording";
 import { selectionFacts } from "@/jobs/selection";
 import { Facts } from "@/ui/Page";
 import { Time } from "@/ui/Time";
+import { Actor } from "./Actor";
 import { type Change, changesIn } from "./changes";
-import { describeActor, describeTarget, type Entry, jobIn } from "./entries";
+import { describeTarget, type Entry, jobIn } from "./entries";
 import { Value } from "./Value";
 
 const MOST_IN_SUMMARY = 3;
@@ -50,7 +51,7 @@ export function EntryDetails({ entry }: { entry: Entry }) {
     <div className="stack">
       <Facts
         facts={{
-          Who: describeActor(entry),
+          Who: <Actor entry={entry} />,
           When: <Time at={entry.at} />,
           "From the address": entry.address,
           Account: entry.account_name,

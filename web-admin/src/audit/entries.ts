@@ -20,8 +20,8 @@ const ACTIONS: Record<string, string> = {
   "user.totp_enabled": "Two-step sign-in turned on",
 };
 
-export const describeAction = ({ action }: Entry) =>
-  ACTIONS[action] ??
+export const describeAction = ({ action, after }: Entry) =>
+  (action === "job_group.started" && after?.dry_run ? "Job across accounts previewed" : ACTIONS[action]) ??
   inWords(action.replace(".", " ")).replace(/^Api/, "API").replace(/^Sso/, "Single sign-on").replace(" url ", " URL ");
 
 export const isId = (text: string) => /^[a-z]+_[\da-f]{32}$/.test(text);
@@ -43,9 +43,6 @@ export function describeTarget({ action, target, target_name, before, after }: E
   const recorded = [after?.name, before?.name, after?.email, before?.email].find((name) => typeof name === "string");
   return target_name ?? recorded ?? (target && !isId(target) ? target : "");
 }
-
-export const describeActor = ({ actor }: Entry) =>
-  actor.name ?? (actor.kind === "operator" ? "The operator’s key" : inWords(actor.kind));
 
 /** The job, or the group of jobs, that an entry is about. */
 export const jobIn = ({ after }: Entry) =>

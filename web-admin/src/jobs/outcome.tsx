@@ -55,6 +55,15 @@ export function JobStatus({ job }: { job: Job | JobGroup }) {
   return <Badge state={outcomeOf(job)} />;
 }
 
+export function Unsearched({ job: { undecodable } }: { job: Counts }) {
+  if (undecodable === 0) return null;
+  return (
+    <Notice tone="warn">
+      {counted(undecodable, "body", "bodies")} could not be searched whole, and may hold the text.
+    </Notice>
+  );
+}
+
 /** What a job did not do, or would not, and why. */
 export function Shortfall({ job }: { job: Job }) {
   const stillFailing = stillFailingIn(job);
@@ -66,9 +75,7 @@ export function Shortfall({ job }: { job: Job }) {
         </p>
       ))}
       {job.held && <Notice tone="warn">It waits until the account’s legal hold is lifted.</Notice>}
-      {job.undecodable > 0 && (
-        <Notice tone="warn">{count(job.undecodable)} could not be searched whole, and may hold the text.</Notice>
-      )}
+      <Unsearched job={job} />
       {stillFailing > 0 && (
         <Notice tone="bad">
           {count(stillFailing)} of {count(job.matched)} still fail, and are kept.

@@ -50,7 +50,8 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
     <dl className="facts">
       {Object.entries(facts).map(
         ([name, value]) =>
-          value != null && (
+          value != null &&
+          value !== false && (
             <div key={name}>
               <dt>{name}</dt>
               <dd>{value}</dd>

@@ -1,6 +1,6 @@
 import { byId, client } from "@/api/client";
 import type { Selection } from "@/api/types";
-import { ERASURE_WARNING, PartialWordsField, quoted, readReplay, ReplayFields, textsOf, upTo } from "@/jobs/fields";
+import { ERASURE_WARNING, PartialWordsField, readReplay, ReplayFields, textsOf, upTo } from "@/jobs/fields";
 import { selectionFacts } from "@/jobs/selection";
 import { count } from "@/lib/format";
 import type { Entries } from "@/ui/Entries";
@@ -106,9 +106,7 @@ export function Erase({ select }: Props) {
       <Scope select={select} />
       {texts.length > 0 && (
         <>
-          <p>
-            It also looks for {quoted(texts)} in URLs, headers, replies, rejections and duplicates, as a whole word.
-          </p>
+          <p>Text is also looked for in URLs, headers, replies, rejections and duplicates, as a whole word.</p>
           <PartialWordsField />
         </>
       )}

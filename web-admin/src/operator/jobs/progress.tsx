@@ -2,7 +2,7 @@ import { useEffect } from "react";
 import { api, byId } from "@/api/client";
 import { PAGED } from "@/api/pages";
 import type { JobGroup } from "@/api/types";
-import { found, JobStatus, Shortfall } from "@/jobs/outcome";
+import { found, JobStatus, Shortfall, Unsearched } from "@/jobs/outcome";
 import { UNTIL_ENDED } from "@/jobs/polling";
 import { count, counted } from "@/lib/format";
 import { PagedTable } from "@/ui/PagedTable";
@@ -12,19 +12,17 @@ import { LinkIntoAccount } from "../AccountLink";
 export const useGroup = (id: string) => api.useQuery("get", "/v1/admin/job-groups/{id}", byId(id), UNTIL_ENDED);
 
 export function GroupProgress({ group }: { group: JobGroup }) {
-  const { accounts, running, held, failed, undecodable, examined, processed, dry_run } = group;
+  const { accounts, running, held, failed, examined, processed, dry_run } = group;
   return (
     <div className="stack" role="status">
       <p>
         <JobStatus job={group} /> {count(accounts - running)} of {counted(accounts, "account")} finished. It looked at{" "}
-        {counted(examined, "event")}, found <strong>{found(group) || "nothing"}</strong>
-        {!dry_run && ` and processed ${count(processed)}`}.
+        {counted(examined, "event")} and found <strong>{found(group) || "nothing"}</strong>.
+        {!dry_run && ` It processed ${count(processed)}.`}
       </p>
       {held > 0 && <Notice tone="warn">It waits for a legal hold to be lifted in {counted(held, "account")}.</Notice>}
       {failed > 0 && <Notice tone="bad">It failed in {counted(failed, "account")}.</Notice>}
-      {undecodable > 0 && (
-        <Notice tone="warn">{count(undecodable)} could not be searched whole, and may hold the text.</Notice>
-      )}
+      <Unsearched job={group} />
     </div>
   );
 }
