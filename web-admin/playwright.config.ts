@@ -7,8 +7,10 @@ export default defineConfig({
   // Each worker of a project starts a Hookstead of its own. The journey needs one that has no operator yet, the layout's
   // account must be on every first page, and the long lists would crowd the others. These three run in that order.
   projects: [
-    { name: "alone", testMatch: APART },
-    { name: "features", testIgnore: APART },
+    // The longest comes first, so that no worker is left with it alone at the end.
+    { name: "views", testMatch: "views.spec.ts" },
+    { name: "apart", testMatch: APART },
+    { name: "features", testIgnore: [...APART, "views.spec.ts"] },
   ],
   // Much of a test is waiting for the relay or for a refresh, which a second worker fills.
   workers: 2,

@@ -72,7 +72,7 @@ test("a lockout says until when, and an operator sees it and lifts it", async ({
   const visitor = await newVisitor();
   await visitor.goto(relay.url);
   await submit(visitor, { Email: email, Password: PASSWORD }, "Sign in");
-  await expect(visitor.getByRole("alert")).toContainText(/You are locked out until \d\d:\d\d/);
+  await expect(visitor.getByRole("alert")).toContainText(/Too many sign-ins have failed.* lasts until \d\d:\d\d/);
   await expect(button(visitor, "Sign up")).toHaveCount(0);
 
   await joinAs("operator", `/users?q=${email}`);

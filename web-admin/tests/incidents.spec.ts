@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import {
   button,
+  confirm,
   download,
   expectAccessible,
   field,
@@ -181,4 +182,29 @@ test("an operator sees an outage across accounts, is called, and retries and rep
   await button(dialog, "Count first").click();
   await button(dialog, "Replay 1 event").click();
   await eventually(() => idsIn(receiver.accepted)).toEqual([bakery.name, florist.name, florist.name]);
+});
+
+test("a slow replay is stopped from its page, in one account and across accounts", async ({
+  page,
+  relay,
+  account,
+  receiver,
+  joinAs,
+}) => {
+  for (const id of ["evt_1", "evt_2", "evt_3"]) await account.publish({ id });
+  await account.sendTo(receiver);
+  const replay = { select: {}, rate: 0.01 };
+  const job = await account.call("POST", "/v1/replays", replay);
+  const group = await relay.asOperator("POST", "/v1/admin/replays", { ...replay, account_ids: [account.id] });
+  await joinAs("operator", `/jobs/${group.id}`);
+  await confirm(page, "Stop", "It stops in 1 account.");
+  await expect(region(page, "By account")).toContainText("Cancelled");
+
+  await page.goto(`${account.url}/jobs/${job.id}`);
+  await confirm(page, "Stop", "which is not undone");
+  await expect(page.locator(".page-head")).toContainText("Cancelled");
+  expect((await account.call("GET", "/v1/jobs")).data).toMatchObject([
+    { status: "cancelled" },
+    { status: "cancelled" },
+  ]);
 });

@@ -20,7 +20,8 @@ test("a provider is found by its name, its header or its group", async ({ page, 
 
   const arns = ["orders", "refunds"].map((name) => `arn:aws:sns:eu-west-1:123456789012:${name}`);
   await submit(page, { "Topic ARNs": arns.join(", ") }, "Create endpoint");
-  await expect(button(page, "Add destination")).toBeVisible();
+  await button(page, "Skip").click();
+  await expect(page.getByRole("main")).toContainText("“Topic ARNs”");
   const [made] = (await account.call("GET", "/v1/endpoints")).data;
   expect(made).toMatchObject({ provider: "aws_sns", verification: { topic_arns: arns } });
 });

@@ -25,7 +25,7 @@ test("markup in a name, a payload and a reply is shown as text", async ({ page, 
   await page.getByRole("link", { name: "<b>bold</b>" }).click();
   const deliveries = page.getByRole("region", { name: "Deliveries" });
   await expect(deliveries.getByRole("link")).toHaveText(MARKUP);
-  await expect(deliveries.locator("pre")).toHaveText(MARKUP);
+  await expect(deliveries.locator("pre:visible")).toHaveText(MARKUP);
   await expect(page.getByRole("region", { name: "Body" })).toContainText(JSON.stringify(MARKUP));
   await expect(page.getByRole("main").locator("img, script, b")).toHaveCount(0);
   expect(await page.evaluate("window.hijacked")).toBeUndefined();

@@ -33,7 +33,7 @@ export class ApiError extends Error {
 export function explain(error: unknown) {
   if (error instanceof TypeError) return "Hookstead could not be reached. Check your connection and try again.";
   if (!(error instanceof ApiError)) return error instanceof Error ? error.message : "Something went wrong.";
-  const until = error.retryAt ? ` You are locked out until ${timeOfDay(error.retryAt)}.` : "";
+  const until = error.retryAt ? ` That limit lasts until ${timeOfDay(error.retryAt)}.` : "";
   return plainly(error.message) + until;
 }
 

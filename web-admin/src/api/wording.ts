@@ -63,3 +63,9 @@ export const plainly = (message: string) =>
     if (code !== undefined) return `“${isField(code) ? fieldLabel(code) : code}”`;
     return word && (LABELS.has(word) || word.endsWith("_retention")) ? `“${fieldLabel(word)}”` : whole;
   });
+
+/** A provider's set-up steps also quote the provider's own fields, which must stay as they are. */
+const SETTING_IN_STEP = /`(verification\.\w+|dedup\.key|split|jwks_url|query_parameter|signed_content)`/g;
+
+export const withLabels = (step: string) =>
+  step.replace(SETTING_IN_STEP, (_, name: string) => `“${fieldLabel(name)}”`).replace("`verification`", "its settings");

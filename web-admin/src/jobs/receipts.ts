@@ -1,6 +1,6 @@
 import { byId, client, dataOf, inAccount } from "@/api/client";
 import { ApiError } from "@/api/error";
-import { POLL_MS } from "./polling";
+import { waitAfter } from "./polling";
 
 export interface Receipt {
   receipt: string;
@@ -33,8 +33,8 @@ export async function readReceipts(file: File, account?: string) {
 /** Waits for the job, because an account may run only a few at once. One under a legal hold could wait for months. */
 export async function reapply({ receipt, account_id }: Receipt, dry_run: boolean) {
   let job = await dataOf(client.POST("/v1/erasures/reapply", { ...inAccount(account_id), body: { receipt, dry_run } }));
-  while (job.status === "running" && !job.held) {
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
+  for (let looks = 0; job.status === "running" && !job.held; looks += 1) {
+    await new Promise((resume) => setTimeout(resume, waitAfter(looks)));
     job = await dataOf(client.GET("/v1/jobs/{id}", { ...byId(job.id), ...inAccount(account_id) }));
   }
   return job;

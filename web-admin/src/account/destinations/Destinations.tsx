@@ -52,7 +52,7 @@ export function Destinations() {
             Name: linkedName("/destinations"),
             Kind: { text: ({ kind }) => KINDS[kind].name },
             Health: ({ health }) => <Badge state={health.state} />,
-            URL: ({ kind, url }) => (
+            URL: ({ url }) => (
               <code className="muted">
                 <Clipped text={url ?? "Pulled by the app"} />
               </code>

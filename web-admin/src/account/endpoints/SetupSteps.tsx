@@ -1,4 +1,5 @@
 import type { Endpoint, Provider } from "@/api/types";
+import { withLabels } from "@/api/wording";
 import { Copyable } from "@/ui/Copyable";
 import { WithCode } from "@/ui/WithCode";
 
@@ -16,13 +17,13 @@ export function SetupSteps({ endpoint, provider }: { endpoint: Endpoint; provide
       <ol className="instructions">
         {provider.setup_steps.map((step) => (
           <li key={step}>
-            <WithCode text={step} />
+            <WithCode text={withLabels(step)} />
           </li>
         ))}
       </ol>
       {provider.notes.map((note) => (
         <small key={note}>
-          <WithCode text={note} />
+          <WithCode text={withLabels(note)} />
         </small>
       ))}
     </>

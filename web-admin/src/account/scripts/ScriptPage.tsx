@@ -2,6 +2,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useLocation } from "wouter";
 import { explain } from "@/api/error";
 import type { Destination } from "@/api/types";
+import { plainly } from "@/api/wording";
 import { Badge } from "@/ui/Badge";
 import { Confirm } from "@/ui/Dialog";
 import { Card, Page } from "@/ui/Page";
@@ -107,7 +108,7 @@ function Editor(props: Props) {
               <EnvFields
                 {...{ variables, storedNames }}
                 onChange={setVariables}
-                error={envError}
+                error={envError && plainly(envError)}
                 hint="The script reads them as env.NAME. Saved values are never shown, so a try here gets <NAME> until you type one."
               />
             </div>
