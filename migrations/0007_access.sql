@@ -16,9 +16,6 @@ DELETE FROM links WHERE purpose = 'operator' AND EXISTS (
     SELECT FROM audit_log WHERE action = 'user.made_operator' AND actor_name = links.email AND audit_log.id > links.id
 );
 
--- Null until the account is purged. Its usage stays, and must still say whose it was.
-ALTER TABLE usage ADD COLUMN purged_account_name text;
-
 -- False for news of a failing channel, so that channels cannot keep telling each other of their failures.
 ALTER TABLE alert_messages ADD COLUMN raises_alert boolean NOT NULL DEFAULT true;
 

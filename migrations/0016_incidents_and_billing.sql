@@ -70,7 +70,6 @@ ALTER TABLE audit_log ADD target_name text;
 ALTER TABLE usage_deltas ADD replays bigint NOT NULL DEFAULT 0;
 ALTER TABLE usage_deltas ALTER replays SET STATISTICS 0;
 ALTER TABLE usage ADD replays bigint NOT NULL DEFAULT 0;
-ALTER TABLE usage DROP purged_account_name;
 
 -- For the operators' list, which runs across accounts.
 CREATE INDEX alerts_by_age ON alerts (id);

@@ -28,11 +28,7 @@ impl From<AlertRow> for Alert {
     fn from(row: AlertRow) -> Self {
         use AlertKind::*;
         let (count, endpoint) = (row.count, EndpointId::from(row.subject));
-        let name = row.name.as_deref().unwrap_or(if endpoint == EndpointId::NONE {
-            "Published by the API"
-        } else {
-            "(deleted)"
-        });
+        let name = row.name.as_deref().unwrap_or("(deleted)");
         let message = match row.kind {
             DeliveryFailed => {
                 format!("Deliveries to \"{name}\" have failed for good: {count}. Mend the app, then replay them.")
@@ -65,6 +61,9 @@ impl From<AlertRow> for Alert {
             DuplicatesDiffer => format!(
                 "Repeats of events to \"{name}\" came with other bodies: {count}. They are kept as duplicates. Release any that is an event of its own."
             ),
+            EventsUnrouted if endpoint == EndpointId::NONE => {
+                format!("Events published by the API had no destination to go to: {count}. Add one, then replay them.")
+            }
             EventsUnrouted => {
                 format!("Events to \"{name}\" had no destination to go to: {count}. Add one, then replay them.")
             }

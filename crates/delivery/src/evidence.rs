@@ -11,7 +11,7 @@ use store::attempts::Attempt;
 use tenant_config::destinations::{sending::SendingConfig, target::Target};
 use transports::{MASK, Message, redacted_headers, redacted_url};
 
-use crate::message::{STAMPED, stamp, unsigned_message};
+use crate::headers::{STAMPED, stamp, unsigned_message};
 
 /// The request's half of an exchange.
 pub(crate) fn of_request(config: &SendingConfig, event: EventId, payload: &Payload, message: &Message) -> Exchange {

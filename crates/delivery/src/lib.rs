@@ -9,6 +9,7 @@
 
 mod evidence;
 mod forwarding;
+mod headers;
 mod lane;
 mod message;
 mod node;
@@ -23,8 +24,9 @@ use std::time::Duration;
 
 pub use evidence::request_headers;
 pub use forwarding::Forwarder;
+pub use headers::unsigned_message;
 pub use lane::LaneState;
-pub use message::{sign_as_provider, unsigned_message};
+pub use message::sign_as_provider;
 pub use node::Parts;
 pub use pull::{AppReply, Leased, PullResult, Pulled, Puller, Receipt};
 pub use repairs::{Cancellation, CancellationRunner, Replay, ReplayRunner, Retry, RetryRunner};

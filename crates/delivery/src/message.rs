@@ -8,8 +8,8 @@ use std::{
 };
 
 use bodies::{Exchange, Payload};
-use domain::{AccountScope, DestinationId, EndpointId, EventId, Label, Span, Timestamp};
-use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use domain::{AccountScope, DestinationId, EndpointId, EventId, Span, Timestamp};
+use http::{HeaderName, Method};
 use providers::{
     Request,
     standard_webhooks::{self, SigningKey},
@@ -34,12 +34,9 @@ use transports::{Ids, Message, Sent, Transport, Verdict, redacted};
 
 use crate::{
     evidence,
+    headers::{stamp, unsigned_message},
     reshaping::{append_query, reshape},
 };
-
-/// The headers that differ between attempts.
-pub(crate) const STAMPED: [&str; 4] =
-    ["webhook-timestamp", "webhook-signature", "hookstead-attempt", "hookstead-trigger"];
 
 /// What differs between the attempts at one payload.
 #[derive(Clone, Copy)]
@@ -213,46 +210,10 @@ impl Composer {
     }
 }
 
-/// A POST with the headers that are the same in every attempt.
-pub fn unsigned_message(id: EventId, payload: &Payload) -> Message {
-    let headers = HeaderMap::with_capacity(24);
-    let (mut message, id) =
-        (Message { method: Method::POST, headers, body: payload.body.clone(), ..Message::default() }, id.to_string());
-    for (name, value) in payload.headers.iter() {
-        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(value)) {
-            message.headers.append(name, value);
-        }
-    }
-    let ours: [(&str, Option<&[u8]>); _] = [
-        ("webhook-id", Some(id.as_bytes())),
-        ("idempotency-key", Some(id.as_bytes())),
-        ("hookstead-provider", Some(payload.provider.as_bytes())),
-        ("hookstead-endpoint-id", Some(&payload.endpoint_id.to_string().into_bytes())),
-        ("hookstead-event-type", payload.event_type.as_ref().map(Label::as_bytes)),
-        ("hookstead-provider-event-id", payload.provider_event_id.as_ref().map(Label::as_bytes)),
-        ("hookstead-method", (payload.method != b"POST").then_some(&payload.method)),
-        ("hookstead-path", (!payload.path.is_empty()).then_some(&payload.path)),
-        ("hookstead-query", (!payload.query.is_empty()).then_some(&payload.query)),
-    ];
-    for (name, value) in ours {
-        if let Some(value) = value {
-            message.set(HeaderName::from_static(name), value);
-        }
-    }
-    message
-}
-
 pub(crate) fn sign<'k>(message: &mut Message, envelope: &Envelope, keys: impl Iterator<Item = &'k SigningKey>) {
     let signature =
         standard_webhooks::signature(keys, &envelope.id.to_string(), envelope.at.timestamp(), &message.body);
     stamp(message, envelope.at, &signature, envelope.number, envelope.trigger);
-}
-
-pub(crate) fn stamp(message: &mut Message, at: Timestamp, signature: &str, number: i32, trigger: Trigger) {
-    let (timestamp, number) = (at.timestamp().to_string(), number.to_string());
-    for (name, value) in STAMPED.into_iter().zip([&timestamp, signature, &number, trigger.as_str()]) {
-        message.set(HeaderName::from_static(name), value.as_bytes());
-    }
 }
 
 /// Signs a message as the endpoint's provider would at this time.

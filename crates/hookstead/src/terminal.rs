@@ -41,12 +41,13 @@ pub fn harmless(text: &str) -> String {
 /// A line on standard error: rewritten in place in a terminal, and otherwise added now and then.
 pub(crate) struct Progress {
     shown_at: Option<Instant>,
+    shown: String,
     is_terminal: bool,
 }
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { shown_at: None, is_terminal: io::stderr().is_terminal() }
+        Self { shown_at: None, shown: String::new(), is_terminal: io::stderr().is_terminal() }
     }
 }
 
@@ -59,14 +60,14 @@ impl Progress {
 
     pub(crate) fn show(&mut self, line: String) {
         let (start, end) = if self.is_terminal { ("\r\x1b[K", "") } else { ("", "\n") };
-        if self.is_due() {
+        if self.is_due() && line != self.shown {
             let _ = write!(io::stderr(), "{start}{}{end}", harmless(&line));
-            self.shown_at = Some(Instant::now());
+            (self.shown_at, self.shown) = (Some(Instant::now()), line);
         }
     }
 
     pub(crate) fn finish(mut self, line: String) {
-        self.shown_at = None;
+        self.shown_at = self.shown_at.filter(|_| line == self.shown);
         self.show(line);
     }
 }

@@ -69,7 +69,7 @@ impl Ingest {
             writers,
             rejections: Rejections::start(database, &installation),
             challenges: Challenges::default(),
-            old_credentials: OldCredentials::new(database.clone()),
+            old_credentials: OldCredentials::start(database),
             installation,
             proxies,
             spool,

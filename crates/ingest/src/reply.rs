@@ -164,7 +164,7 @@ impl Denial {
             Self::BodyTooSlow => Problem::new(408, self.word(), "The body did not arrive in time. Send it again."),
             Self::BodyBroken => Problem::new(400, self.word(), "The body was cut off or badly framed. Send it again."),
             Self::RateLimited { rate, plan, .. } => {
-                Problem::new(429, self.word(), format!("The plan \"{plan}\" has an ingest_rate of {rate}."))
+                Problem::new(429, self.word(), format!("The plan \"{plan}\" has an `ingest_rate` of {rate}."))
             }
             Self::Unavailable => Problem::new(503, self.word(), "The event cannot be stored now. Send it again."),
         }

@@ -96,9 +96,10 @@ impl ErasureRunner {
         let (select, texts) = (select.without_text(), select.search(fingerprints));
         let search =
             Search { bodies: &self.0.bodies, select: &select, texts: texts.as_ref(), partial_words: *partial_words };
-        if let Some(texts) = texts.as_ref().filter(|_| step.cursor.is_nil() && !dry_run) {
-            erasure::searches::erase(db, scope, texts).await?;
-        }
+        let searches = match texts.as_ref().filter(|_| step.cursor.is_nil()) {
+            Some(texts) => erasure::searches::find(db, scope, texts).await?,
+            None => Vec::new(),
+        };
         let mut rejected =
             erasure::rejections::next(db, scope, &self.0.sealer, search, (walk.after, walk.before)).await?;
         let mut kept = erasure::duplicates::next(db, scope, search, (walk.after, walk.before)).await?;
@@ -116,10 +117,12 @@ impl ErasureRunner {
             rejections: found_rejections.len(),
             duplicates: found_duplicates.len(),
             replies: replies.found.len(),
-            undecodable: events.undecodable + replies.undecodable + rejected.undecodable() + kept.undecodable(),
+            undecodable: events.undecodable.len() + replies.undecodable + rejected.undecodable() + kept.undecodable(),
             ..events.progress()
         };
-        if *dry_run || progress.matched + progress.rejections + progress.duplicates + progress.replies == 0 {
+        if *dry_run
+            || progress.matched + progress.rejections + progress.duplicates + progress.replies + searches.len() == 0
+        {
             return Ok(progress);
         }
         // Raising the configuration version makes lanes drop the rows that they have read ahead.
@@ -132,6 +135,7 @@ impl ErasureRunner {
         }
         progress.processed = erasure::events::erase(db, scope, search, &events.ids(), now).await?;
         erasure::replies::erase(db, scope, &replies).await?;
+        erasure::searches::erase(db, scope, searches).await?;
         duplicates::delete(db, scope, &found_duplicates).await?;
         progress.duplicates += duplicates::erase_of_events(db, scope, &events.ids()).await? as usize;
         rejections::delete(db, scope, &found_rejections).await?;

@@ -16,11 +16,18 @@ use crate::Erasure;
 pub struct Receipt {
     pub erasure: Erasure,
     pub reference: Option<Name>,
+    /// Whoever holds a receipt can test a guess at its text, and the text of an erasure across accounts is not one account's.
+    pub is_for_operators: bool,
 }
 
 impl Receipt {
     /// Events that arrive after the erasure's start are left out, as the erasure itself leaves them.
-    pub fn of(erasure: &Erasure, reference: Option<Name>, started_at: Timestamp) -> Self {
+    ///
+    /// A selection by deliveries gets no receipt. Deliveries change, so it would later take other events than it took.
+    pub fn of(erasure: &Erasure, reference: Option<Name>, started_at: Timestamp) -> Option<Self> {
+        if erasure.dry_run || erasure.select.is_about_deliveries() {
+            return None;
+        }
         let until = erasure.select.until.map_or(started_at, |Moment(until)| until.min(started_at));
         let of_texts = erasure.select.all_texts().map(Fingerprint::of);
         let erasure = Erasure {
@@ -28,7 +35,7 @@ impl Receipt {
             fingerprints: of_texts.chain(erasure.fingerprints.iter().cloned()).collect(),
             ..*erasure
         };
-        Self { erasure, reference }
+        Some(Self { erasure, reference, is_for_operators: false })
     }
 
     pub fn seal(&self, key: &AccountKey) -> String {

@@ -202,14 +202,13 @@ pub async fn list(
     Ok(paging.page(alerts.fetch_all(db).await?, |alert| alert.id.uuid()))
 }
 
-/// The alerts of one account or of all that are not deleted, for operators, and how many there are on all pages.
-pub async fn list_everywhere(
+/// How many alerts [`list_everywhere`] has on all its pages.
+pub async fn count_everywhere(
     db: &mut PgConnection,
     _: SystemScope,
     account: Option<AccountId>,
     Wanted { kind, is_open, .. }: Wanted,
-    paging: Paging,
-) -> sqlx::Result<(Page<AlertRow>, i64)> {
+) -> sqlx::Result<i64> {
     let (account, kind) = (account.map(AccountId::uuid), kind.map(AlertKind::as_str));
     let total = sqlx::query_scalar!(
         r#"
@@ -221,6 +220,18 @@ pub async fn list_everywhere(
         kind,
         is_open,
     );
+    total.fetch_one(db).await
+}
+
+/// The alerts of one account or of all that are not deleted, for operators.
+pub async fn list_everywhere(
+    db: &mut PgConnection,
+    _: SystemScope,
+    account: Option<AccountId>,
+    Wanted { kind, is_open, .. }: Wanted,
+    paging: Paging,
+) -> sqlx::Result<Page<AlertRow>> {
+    let (account, kind) = (account.map(AccountId::uuid), kind.map(AlertKind::as_str));
     let alerts = sqlx::query_as!(
         AlertRow,
         r#"
@@ -237,6 +248,5 @@ pub async fn list_everywhere(
         paging.below(),
         paging.rows(),
     );
-    let page = paging.page(alerts.fetch_all(&mut *db).await?, |alert| alert.id.uuid());
-    Ok((page, total.fetch_one(db).await?))
+    Ok(paging.page(alerts.fetch_all(db).await?, |alert| alert.id.uuid()))
 }

@@ -1,5 +1,5 @@
 use bodies::{AccountKey, Bodies, Exchange, Place};
-use domain::{AccountScope, DeliveryId, Page, Paging, Timestamp, words};
+use domain::{AccountScope, DeliveryId, EventId, Page, Paging, Timestamp, words};
 use sqlx::PgConnection;
 use uuid::Uuid;
 
@@ -128,6 +128,27 @@ pub async fn of_deliveries(
     deliveries: &[DeliveryId],
 ) -> database::Result<Vec<(DeliveryId, Attempt)>> {
     select(db, bodies, scope, deliveries, i32::MAX, i64::MAX).await
+}
+
+/// How many deliveries and attempts each of these events has, in their order.
+pub async fn count_with_deliveries(
+    db: &mut PgConnection,
+    scope: AccountScope,
+    events: &[EventId],
+) -> sqlx::Result<Vec<i64>> {
+    sqlx::query_scalar!(
+        r#"
+        SELECT (
+            SELECT coalesce(sum(1 + (SELECT count(*) FROM all_attempts WHERE account_id = $1 AND delivery_id = delivery.id)), 0)
+            FROM all_deliveries AS delivery WHERE account_id = $1 AND event_id = event
+        )::bigint AS "count!"
+        FROM unnest($2::uuid[]) WITH ORDINALITY AS events (event, place) ORDER BY place
+        "#,
+        scope.uuid(),
+        &column(events, |id| id.uuid()),
+    )
+    .fetch_all(db)
+    .await
 }
 
 /// What is sealed of an attempt is left out if it is damaged.

@@ -128,6 +128,13 @@ async fn bills(
             bills.push(Bill { account_id: row.id.into(), account_name: row.name, external_id: row.external_id, plans });
         }
     }
+    // Of an account that release 0.1.0 purged, only its usage is left.
+    for (account_id, days) in days_of.into_iter().filter(|(id, _)| *id != AccountId::OPERATORS) {
+        let (plan, usage) = (PlanName::from("unknown".to_owned()), days.iter().map(|day| day.usage).sum());
+        let plans = vec![TimeOnPlan { plan, seconds: 0, usage }];
+        bills.push(Bill { account_id, account_name: String::new(), external_id: None, plans });
+    }
+    bills.sort_by_key(|bill| bill.account_id);
     Ok(bills)
 }
 

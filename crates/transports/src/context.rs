@@ -2,10 +2,10 @@ use bytes::Bytes;
 use domain::{AccountScope, Clock, DestinationId, Span};
 use http::{HeaderMap, HeaderName, Method};
 use outbound::Answer;
-use tenant_config::destinations::CustomHeaders;
+use tenant_config::destinations::{CustomHeaders, Env};
 use url::Url;
 
-use crate::{Message, Pushback, Sent, Verdict, redacted, redacted_headers};
+use crate::{Message, Pushback, Sent, Verdict, redacted, redacted_headers, redaction::KEPT_BYTES};
 
 /// How much of a reply is read. It is more than is kept, so that a credential which begins in the kept part is seen
 /// whole and can be redacted.
@@ -25,6 +25,8 @@ pub(crate) struct Context {
     pub(crate) client: outbound::Client,
     pub(crate) clock: Clock,
     pub(crate) headers: CustomHeaders,
+    /// The script may put these secrets into a request, and the answer may quote them.
+    pub(crate) env: Option<Env>,
 }
 
 impl Context {
@@ -51,7 +53,8 @@ impl Context {
     }
 
     fn secrets_with<'a>(&'a self, credentials: &'a [&'a str]) -> impl Iterator<Item = &'a str> {
-        self.headers.iter().map(|(_, value)| value.expose()).chain(credentials.iter().copied())
+        let of_script = self.env.iter().flat_map(Env::values);
+        self.headers.iter().map(|(_, value)| value.expose()).chain(of_script).chain(credentials.iter().copied())
     }
 
     /// Adds to a verdict what the answer itself shows: its status, its headers, its body, and when to come back.
@@ -66,7 +69,8 @@ impl Context {
         let is_kept =
             |name: &str| !NOT_KEPT.contains(&name) && !NOT_KEPT_IF_PART.iter().any(|part| name.contains(part));
         let kept = answer.headers.iter().filter(|(name, _)| is_kept(name.as_str()));
-        let headers = redacted_headers(kept, url, self.secrets_with(credentials));
+        let mut headers = redacted_headers(kept, url, self.secrets_with(credentials));
+        headers.truncate(headers.iter().take(KEPT_BYTES).rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
         let (status, reply) = (answer.status.as_u16().into(), self.redact(answer.body, url, credentials));
         Sent { verdict, status: Some(status), reply: Some(reply), headers, ..sent }
     }

@@ -70,7 +70,8 @@ impl Transports {
             None => self.client.clone(),
         };
         let (clock, revision, headers) = (self.clock.clone(), config.revision, config.headers.clone());
-        let (context, tokens) = (Context { scope, id, revision, client, clock, headers }, self.tokens.clone());
+        let env = config.transform.as_ref().map(|transform| transform.env.clone());
+        let (context, tokens) = (Context { scope, id, revision, client, clock, headers, env }, self.tokens.clone());
         Ok(Some(match config.target.clone() {
             Target::Pull => return Ok(None),
             Target::Http(target) => Box::new(Http { context, tokens, target }),

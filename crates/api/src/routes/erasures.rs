@@ -5,7 +5,10 @@ use jobs::Job;
 use retention_policy::{Erasure, Receipt};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use store::selection::{Selection, summary};
+use store::{
+    job_deliveries,
+    selection::{Selection, summary},
+};
 use tenant_config::audit::Act;
 use utoipa::ToSchema;
 use utoipa_actix_web::service_config::ServiceConfig;
@@ -69,7 +72,12 @@ pub(super) fn checked(
 
 pub(super) fn summary_of(Erasure { select, fingerprints, partial_words, .. }: &Erasure) -> Value {
     let texts = (!fingerprints.is_empty()).then_some(fingerprints.len());
-    summary::without_texts(summary::of(select, json!({"partial_words": partial_words, "texts_not_kept": texts})))
+    let summary =
+        summary::without_texts(summary::of(select, json!({"partial_words": partial_words, "texts_not_kept": texts})));
+    match select.search(fingerprints) {
+        Some(search) => summary::without_matches(summary, &search),
+        None => summary,
+    }
 }
 
 /// Erase events
@@ -77,6 +85,7 @@ pub(super) fn summary_of(Erasure { select, fingerprints, partial_words, .. }: &E
 /// Removes their bodies, paths, queries, headers, kept duplicates and receivers' replies, and cancels their pending
 /// deliveries. A text is looked for as a whole word in all of these, in types and provider's ids, and in rejections.
 /// Dedup keys stay. Keep the finished job: it says what was erased, and its `receipt` can erase that again after a restore.
+/// One that selects by deliveries or attempts has no receipt, since those change.
 #[utoipa::path(request_body = NewErasure, responses((status = 202, body = Job)))]
 #[post("/v1/erasures")]
 async fn erase(tenant: Admin, Body(new): Body<NewErasure>) -> Reply {
@@ -86,8 +95,13 @@ async fn erase(tenant: Admin, Body(new): Body<NewErasure>) -> Reply {
     }
     let mut change = tenant.begin().await?;
     selections::check(&mut change, &tenant, &mut task.select).await?;
+    // An erasure takes whole events, so a `webhook-id` only names one. Its own id still does so after a restore.
+    if let Some(webhook_id) = task.select.webhook_id.take() {
+        let event = job_deliveries::event_of(&mut change, tenant.scope, webhook_id).await?;
+        task.select.event_ids.get_or_insert(vec![event]).retain(|id| *id == event);
+    }
     let (request, key) = (request(&tenant, summary_of(&task), new.reference), tenant.bodies().key(tenant.scope)?);
-    let receipt = (!task.dry_run).then(|| Receipt::of(&task, request.reference.clone(), request.at).seal(&key));
+    let receipt = Receipt::of(&task, request.reference.clone(), request.at).map(|receipt| receipt.seal(&key));
     start_and_reply(change, &tenant, &task, receipt, &request).await
 }
 
@@ -97,7 +111,7 @@ async fn erase(tenant: Admin, Body(new): Body<NewErasure>) -> Reply {
 #[utoipa::path(request_body = Reapplication, responses((status = 202, body = Job)))]
 #[post("/v1/erasures/reapply")]
 async fn reapply(tenant: Admin, Body(Reapplication { receipt, dry_run }): Body<Reapplication>) -> Reply {
-    let Receipt { erasure, reference } = Receipt::open(&tenant.bodies().key(tenant.scope)?, &receipt)
+    let Receipt { erasure, reference, .. } = Receipt::open(&tenant.bodies().key(tenant.scope)?, &receipt)
         .ok_or_else(|| ApiError::invalid("receipt", "is not a whole receipt of this account"))?;
     if tenant.account.legal_hold && !dry_run {
         return Err(held());

@@ -8,7 +8,7 @@ use futures_util::stream;
 use serde::Serialize;
 use serde_json::json;
 use store::{
-    events,
+    attempts, events,
     payloads::{self, Stored},
     selection::{Selection, Walk, summary},
 };
@@ -26,8 +26,9 @@ use crate::{
     reply::{Reply, Result},
 };
 
-/// Each comes with all its attempts.
 const EVENTS_AT_A_TIME: i64 = 200;
+/// After an outage, an event can have hundreds of attempts. A batch ends with the event that passes this many.
+const ATTEMPTS_AT_A_TIME: i64 = 2000;
 
 pub(super) fn configure(config: &mut ServiceConfig) {
     config.service(download);
@@ -93,7 +94,14 @@ async fn next_lines(
         loads_bodies: true,
         destination: None,
     };
-    let batch = selection.next(db, tenant.bodies(), tenant.scope, &walk).await?;
+    let mut batch = selection.next(db, tenant.bodies(), tenant.scope, &walk).await?;
+    let (counts, mut so_far) = (attempts::count_with_deliveries(db, tenant.scope, &batch.ids()).await?, 0);
+    if let Some(last) = counts.into_iter().position(|count| {
+        so_far += count;
+        so_far > ATTEMPTS_AT_A_TIME
+    }) {
+        batch.truncate(last + 1);
+    }
     let events = events::find_all(db, tenant.bodies(), tenant.scope, &batch.ids()).await?;
     let ids: Vec<_> = events.iter().map(|event| event.id).collect();
     let payloads = payloads::load_each(db, tenant.bodies(), tenant.scope, &ids).await?;

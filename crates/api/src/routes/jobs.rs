@@ -2,6 +2,7 @@ use actix_web::{get, post};
 use domain::{AccountScope, JobId, Name, Page, Paging};
 use identity::Role;
 use jobs::{Job, JobKind, JobStatus, MOST_RUNNING_PER_ACCOUNT, Request, Task};
+use retention_policy::Receipt;
 use serde_json::Value;
 use sqlx::PgConnection;
 use store::selection::summary;
@@ -67,11 +68,14 @@ pub(super) fn audited(job: &Job) -> Job {
     Job { selection: job.selection.clone().map(summary::without_texts), receipt: None, ..job.clone() }
 }
 
-/// With a receipt, an admin can test a guess at its text. So that of an erasure across accounts is for operators alone.
 fn as_seen_by<const ROLE: u8>(tenant: &Caller<ROLE>, job: Job) -> Job {
+    let is_the_accounts = |sealed: &String| {
+        let receipt = tenant.bodies().key(tenant.scope).ok().and_then(|key| Receipt::open(&key, sealed));
+        receipt.is_some_and(|receipt| !receipt.is_for_operators)
+    };
     match tenant.role {
         Role::Viewer => audited(&job),
-        Role::Admin if job.group_id.is_none() || tenant.credential.is_operator() => job,
+        Role::Admin if tenant.credential.is_operator() || job.receipt.as_ref().is_some_and(is_the_accounts) => job,
         _ => Job { receipt: None, ..job },
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SearchText, text::Traits};
+use super::text::{SearchText, Traits};
 
 /// Receipts hold hashes that were made with it, so it can never change.
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;

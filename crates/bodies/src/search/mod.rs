@@ -16,7 +16,7 @@ use domain::AccountScope;
 
 use self::needle::Needle;
 
-pub use self::{document::Document, fingerprint::Fingerprint, text::SearchText};
+pub use self::{document::Document, fingerprint::Fingerprint, text::SearchText, words::Words};
 
 const TIME_FOR_A_BATCH: Duration = Duration::from_millis(250);
 
@@ -30,13 +30,6 @@ pub enum Finding {
     Absent,
     /// Not found, but not all of the document could be read.
     Undecodable,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Words {
-    Whole,
-    /// The text may also be part of a longer word.
-    Partial,
 }
 
 impl Search {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    Fingerprint, SearchText, Words,
     escapes::{self, is_form, without_entities, without_form_encoding, without_json_escapes, without_quoted_printable},
-    text::{Traits, fold, without_json_spacing},
-    words,
+    fingerprint::Fingerprint,
+    text::{SearchText, Traits, fold, without_json_spacing},
+    words::{self, Words},
 };
 
 /// JSON in a form field, or JSON in a JSON string, is two deep. Each layer multiplies the work.

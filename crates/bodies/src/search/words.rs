@@ -7,6 +7,13 @@ use super::escapes::{as_text, without_entities, without_form_encoding, without_j
 /// Enough bytes for a joining mark and the character beyond it, however they are escaped.
 const CONTEXT_BYTES: usize = 24;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Words {
+    Whole,
+    /// The text may also be part of a longer word.
+    Partial,
+}
+
 /// Whether the match at `at` has no more of the same word on either side.
 pub(super) fn stands_alone(bytes: &[u8], at: Range<usize>) -> bool {
     let text = as_text(&bytes[at.clone()]);

@@ -10,6 +10,8 @@ pub(super) fn named_as_in<T: Args>(mut error: anyhow::Error) -> anyhow::Error {
         if problem.code == "account_required" {
             problem.detail = "An operator must say which account, with --account or HOOKSTEAD_ACCOUNT.".to_owned();
         }
+        // One --text is sent as `q`.
+        problem.detail = problem.detail.replace("`select.q`", "--text").replace("`q`", "--text");
         rename_fields(&T::augment_args(Command::new("")), &mut problem.detail);
     }
     error

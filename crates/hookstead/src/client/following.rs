@@ -123,5 +123,13 @@ fn remarks_on(job: &Value) -> Vec<String> {
     if let unsearched @ 1.. = count(job, "undecodable") {
         remarks.push(format!("{unsearched} could not be searched whole, and may hold the text."));
     }
+    if job["kind"] == "erasure"
+        && job["dry_run"] == false
+        && job["status"] == "done"
+        && job["receipt"].is_null()
+        && !is_group(job)
+    {
+        remarks.push("It has no receipt, since it selects by deliveries, which a restore changes.".to_owned());
+    }
     remarks
 }

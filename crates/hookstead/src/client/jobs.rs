@@ -103,7 +103,7 @@ pub struct Replay {
     /// Under a fresh webhook-id, so that an app that has seen an event takes it again
     #[arg(long)]
     new_id: bool,
-    /// At most this many events a second
+    /// Make this many events due a second. They gather while their destination is down or paused
     #[arg(long, value_name = "NUMBER", value_parser = rate)]
     rate: Option<f64>,
     #[command(flatten)]

@@ -58,7 +58,7 @@ fn read(files: &[PathBuf]) -> anyhow::Result<Vec<Value>> {
             for entry in if let Value::Array(entries) = output { entries } else { vec![output] } {
                 ensure!(
                     entry["receipt"].is_string(),
-                    "{} has an entry with no `receipt`. A dry run has none, and `receipts list` has those of an erasure across accounts",
+                    "{} has an entry with no `receipt`. A dry run has none, nor has an erasure that selects by deliveries. `receipts list` has those of an erasure across accounts",
                     file.display()
                 );
                 receipts.extend(seen.insert(plain(&entry["receipt"])).then_some(entry));
@@ -77,6 +77,9 @@ async fn apply(api: &Api, receipts: Vec<Value>, dry_run: bool) -> anyhow::Result
             Ok(job) => jobs.push(job),
             Err(error) if receipts.len() == 1 => return Err(error),
             Err(error) => remark(format!("Receipt {number} was not applied: {error:#}")),
+        }
+        if jobs.last().is_some_and(|job| job["status"] == "cancelled") {
+            break;
         }
     }
     api.print_rows(

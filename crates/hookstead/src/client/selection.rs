@@ -1,4 +1,5 @@
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 /// Which events. One must meet all that is given.
 #[derive(clap::Args, Serialize)]
@@ -19,7 +20,7 @@ pub struct Selection {
     pub(super) until: Option<String>,
     /// With this text in the body, or for an erasure anywhere. Repeat it for any of several
     #[arg(long = "text", short = 'q', value_name = "TEXT", value_parser = not_blank)]
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(flatten, serialize_with = "q_or_texts")]
     texts: Vec<String>,
     /// Whose latest delivery to a destination has this status, such as failed
     #[arg(long = "status", value_name = "STATUS", value_parser = not_blank)]
@@ -51,4 +52,14 @@ pub struct Selection {
 /// The API ignores an empty filter, so a shell variable that was not set would select everything.
 pub(super) fn not_blank(typed: &str) -> Result<String, &'static str> {
     if typed.trim().is_empty() { Err("must not be empty") } else { Ok(typed.to_owned()) }
+}
+
+/// `texts` is refused until every node is upgraded, and `q` is not.
+fn q_or_texts<S: Serializer>(texts: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    match texts {
+        [] => json!({}),
+        [one] => json!({"q": one}),
+        several => json!({"texts": several}),
+    }
+    .serialize(serializer)
 }

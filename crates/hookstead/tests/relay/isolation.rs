@@ -40,6 +40,7 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("post /v1/me/password", User, ""),
     ("post /v1/me/totp", User, ""),
     ("post /v1/me/totp/confirm", User, ""),
+    ("post /v1/me/totp/recovery-codes", User, ""),
     ("post /v1/me/totp/disable", User, ""),
     ("get /v1/config", Developer, ""),
     ("post /v1/config/diff", Developer, r#"{"config": {}, "prune": true}"#),
@@ -50,6 +51,8 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("patch /v1/endpoints/{id}", Developer, r#"{"name": "x"}"#),
     ("post /v1/endpoints/{id}/rotate-secret", Developer, ""),
     ("post /v1/endpoints/{id}/rotate-url", Developer, ""),
+    ("post /v1/endpoints/{id}/end-overlap", Developer, ""),
+    ("post /v1/endpoints/{id}/sign", Developer, r#"{"url": "<url>", "body_base64": ""}"#),
     ("get /v1/endpoints/{id}/recovery", Viewer, ""),
     ("post /v1/endpoints/{id}/recover", Developer, ""),
     ("post /v1/destinations", Developer, r#"{"name": "x", "kind": "pull", "endpoint_ids": ["<endpoints>"]}"#),
@@ -57,6 +60,8 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("get /v1/destinations/{id}", Viewer, ""),
     ("patch /v1/destinations/{id}", Developer, r#"{"endpoint_ids": ["<endpoints>"]}"#),
     ("post /v1/destinations/{id}/rotate-secret", Developer, ""),
+    ("post /v1/destinations/{id}/end-overlap", Developer, ""),
+    ("post /v1/destinations/{id}/retry", Developer, ""),
     ("post /v1/destinations/{id}/test", Developer, ""),
     ("post /v1/destinations/{id}/pull", Developer, ""),
     ("post /v1/destinations/{id}/ack", Developer, ""),
@@ -70,6 +75,7 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("get /v1/duplicates/{id}/body", Developer, ""),
     ("post /v1/duplicates/{id}/release", Developer, ""),
     ("get /v1/events/{id}/message", Developer, ""),
+    ("get /v1/events/{id}/trace", Developer, ""),
     ("get /v1/events/{id}/routing", Viewer, ""),
     (
         "post /v1/filters/try",
@@ -106,6 +112,8 @@ const CASES: &[(&str, Needs, &str)] = &[
         Admin,
         r#"{"select": {"endpoint_id": "<endpoints>", "event_ids": ["<events>"]}, "dry_run": true}"#,
     ),
+    ("post /v1/erasures/reapply", Admin, r#"{"receipt": "<receipts>", "dry_run": true}"#),
+    ("get /v1/names", Viewer, ""),
     ("get /v1/jobs", Viewer, ""),
     ("get /v1/jobs/{id}", Viewer, ""),
     ("post /v1/jobs/{id}/cancel", Developer, ""),
@@ -117,6 +125,7 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("patch /v1/alert-channels/{id}", Developer, ""),
     ("post /v1/alert-channels/{id}/test", Developer, ""),
     ("get /v1/account", Viewer, ""),
+    ("get /v1/account/deletion-preview", Admin, ""),
     ("get /v1/traffic", Viewer, ""),
     ("get /v1/usage", Viewer, ""),
     ("get /v1/audit-log", Viewer, ""),
@@ -155,6 +164,23 @@ const CASES: &[(&str, Needs, &str)] = &[
     ("get /v1/admin/invitations", Operator, ""),
     ("get /v1/admin/invitations/{id}", Operator, ""),
     ("delete /v1/admin/invitations/{id}", Operator, ""),
+    ("post /v1/admin/users/{id}/unlock", Operator, ""),
+    ("get /v1/admin/alerts", Operator, ""),
+    ("get /v1/admin/destinations", Operator, ""),
+    ("post /v1/admin/alert-channels", Operator, ""),
+    ("get /v1/admin/alert-channels", Operator, ""),
+    ("get /v1/admin/alert-channels/{id}", Operator, ""),
+    ("patch /v1/admin/alert-channels/{id}", Operator, ""),
+    ("delete /v1/admin/alert-channels/{id}", Operator, ""),
+    ("post /v1/admin/alert-channels/{id}/test", Operator, ""),
+    ("post /v1/admin/replays", Operator, ""),
+    ("post /v1/admin/retries", Operator, ""),
+    ("post /v1/admin/erasures", Operator, ""),
+    ("get /v1/admin/job-groups", Operator, ""),
+    ("get /v1/admin/job-groups/{id}", Operator, ""),
+    ("get /v1/admin/job-groups/{id}/jobs", Operator, ""),
+    ("post /v1/admin/job-groups/{id}/cancel", Operator, ""),
+    ("get /v1/admin/receipts", Operator, ""),
     ("get /v1/admin/usage", Operator, ""),
     ("get /v1/admin/audit-log", Operator, ""),
     // Last, since they take away what the others need.
@@ -171,7 +197,9 @@ const CASES: &[(&str, Needs, &str)] = &[
 ];
 
 /// The query parameters that take an id, and of what.
-const ID_PARAMETERS: [(&str, &str); 5] = [
+const ID_PARAMETERS: [(&str, &str); 7] = [
+    ("job_id", "jobs"),
+    ("webhook_id", "events"),
     ("endpoint_id", "endpoints"),
     ("destination_id", "destinations"),
     ("event_id", "events"),
@@ -195,6 +223,7 @@ pub(crate) async fn furnished(relay: &Relay, app: &Receiver, email: &str) -> (Ac
     endpoint.try_post_as("one", "push", "{ }").await.unwrap().event("duplicate");
     endpoint.signing_with("wrong").post("{}").await.expect(401);
     account.delivery_becomes(&event, "failed").await;
+    let erasure = account.job("/v1/erasures", json!({"select": {"q": "nowhere"}})).await;
     account.job("/v1/replays", json!({"select": {}, "dry_run": true})).await;
     account
         .create(
@@ -209,6 +238,8 @@ pub(crate) async fn furnished(relay: &Relay, app: &Receiver, email: &str) -> (Ac
         ("plans", "team".into()),
         ("url", app.url.clone()),
     ]);
+    ids.insert("receipts", text(&erasure["receipt"]).to_owned());
+    ids.insert("job-groups", format!("grp_{:032}", 1));
     let issuer = Issuer::start().await;
     issuer.serve(&account, None).await;
     ids.insert("issuer", issuer.url);
@@ -330,7 +361,9 @@ async fn every_operation_refuses_strangers_lower_roles_and_other_accounts_ids() 
             User if requests.len() > 1 => assert_eq!(status(&user, &requests[1]).await, 404, "{case}"),
             Viewer | Developer | Admin => {
                 for foreign in &requests[1..] {
-                    assert_eq!(status(&ours, foreign).await, 404, "{method} {foreign:?}");
+                    // A receipt is no id, and one that does not open is bad input.
+                    let refusal = if path.ends_with("reapply") { 422 } else { 404 };
+                    assert_eq!(status(&ours, foreign).await, refusal, "{method} {foreign:?}");
                 }
                 for client in [&*ours, &user]
                     .into_iter()
@@ -354,6 +387,11 @@ async fn every_operation_refuses_strangers_lower_roles_and_other_accounts_ids() 
         }
     }
     assert_eq!(all_rows_of(&relay, &theirs).await, before);
+    let named = ["endpoints", "destinations", "alert-channels", "api-keys", "members", "accounts"]
+        .map(|kind| &*their_ids[kind]);
+    let path = format!("/v1/names?ids={}", named.join(","));
+    let count = async |client: &Client| client.read(&path).await["data"].as_array().unwrap().len();
+    assert_eq!([count(&theirs).await, count(&*relay.account().await).await], [6, 0]);
 }
 
 #[tokio::test]

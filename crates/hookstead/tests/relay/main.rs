@@ -15,6 +15,7 @@ mod dedup;
 mod erasure;
 mod failover;
 mod generated;
+mod incidents;
 mod ingest;
 mod isolation;
 mod lanes;

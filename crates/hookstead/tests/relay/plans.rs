@@ -71,7 +71,7 @@ async fn rates_refuse_with_retry_after_and_forgeries_spend_none() {
     account.read("/v1/account").await;
     for (reply, limit) in [(endpoint.post("{}").await, "ingest_rate"), (account.get("/v1/account").await, "api_rate")] {
         assert!(reply.header("retry-after").parse::<u32>().unwrap() > 900);
-        assert!(text(&reply.expect(429)["detail"]).contains(&format!("\"business\" has an {limit}")));
+        assert!(text(&reply.expect(429)["detail"]).contains(&format!("\"business\" has an `{limit}`")));
     }
     neighbour.endpoint().await.publish_many(3).await;
     relay.operator().patch(&account.admin_path(), json!({"overrides": null})).await.expect(200);
@@ -125,7 +125,8 @@ async fn usage_is_exact_across_a_crash_and_a_roll_up_and_its_csv_runs_no_formula
     relay.node.end_by(Signal::SIGKILL).await;
 
     let node = relay.second_node().await;
-    let expected = json!({"events": 3, "duplicates": 2, "rejections": 1, "deliveries": 3, "attempts": 4, "bytes": 6});
+    let expected = json!({"events": 3, "duplicates": 2, "rejections": 1, "deliveries": 3, "first_deliveries": 3, "replays": 0,
+        "attempts": 4, "bytes": 6});
     until("the roll-up", async || {
         assert_eq!(account.via(&node).read("/v1/account").await["usage"], expected);
         relay.db.count("usage_deltas").await == 0

@@ -150,7 +150,7 @@ async fn a_paddle_endpoint_is_warned_that_replays_outlast_its_keys() {
     for (provider, is_warned) in [("paddle", true), ("stripe", false)] {
         let endpoint = account.endpoint_with(json!({"provider": provider})).await;
         let warnings = account.read(&endpoint.path).await["warnings"].to_string();
-        assert_eq!(warnings.contains("dedup_retention"), is_warned, "{provider}: {warnings}");
+        assert_eq!(warnings.contains("keeps dedup keys"), is_warned, "{provider}: {warnings}");
     }
 }
 

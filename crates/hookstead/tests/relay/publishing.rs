@@ -67,7 +67,7 @@ async fn an_id_or_an_idempotency_key_makes_a_resend_a_duplicate_within_its_accou
         assert_eq!(publish(client, event).await.1, "accepted");
     }
     let alert = account.alert("events_unrouted", true).await;
-    assert!(alert["endpoint_id"].is_null() && text(&alert["message"]).contains("POST /v1/events"), "{alert}");
+    assert!(alert["endpoint_id"].is_null() && text(&alert["message"]).contains("published by the API"), "{alert}");
 }
 
 #[tokio::test]

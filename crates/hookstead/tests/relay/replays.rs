@@ -86,7 +86,7 @@ async fn a_replay_survives_a_kill_makes_each_delivery_once_and_can_be_cancelled(
     account.create("/v1/destinations", json!({"name": "x", "kind": "pull"})).await;
     store_many(&relay.db, 20_000).await;
     let mut follower = account.command("replay --all").spawn();
-    follower.prints("0 matched, 0 processed").await;
+    follower.prints("waiting for its turn").await;
     assert!(!follower.end_by(Signal::SIGINT).await.success());
     assert_eq!(account.run("jobs list").await[0]["status"], "cancelled");
     let path =

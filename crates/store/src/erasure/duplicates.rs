@@ -12,7 +12,8 @@ use crate::{
     selection::{BYTES_PER_BATCH, TypePattern},
 };
 
-/// A kept duplicate has no delivery, so a selection by status finds none unless it also has text.
+/// A kept duplicate has no delivery, so a selection by status finds none unless it also has text. One by a job
+/// never finds any.
 pub async fn next(
     db: &mut PgConnection,
     scope: AccountScope,
@@ -20,7 +21,7 @@ pub async fn next(
     (after, before): (Uuid, Uuid),
 ) -> database::Result<Examined> {
     let select = search.select;
-    if search.texts.is_none() && select.is_about_deliveries() {
+    if search.texts.is_none() && select.is_about_deliveries() || select.job_id.is_some() {
         return Ok(Examined::default());
     }
     let ((after, before), key) = (select.range(after, before), search.bodies.key(scope)?);

@@ -11,6 +11,7 @@ use crate::{
 };
 
 /// A rejection has no type, id or delivery, so a selection by one of those finds none unless it also has text.
+/// One that names its events, by their ids or by a job, never finds any.
 pub async fn next(
     db: &mut PgConnection,
     scope: AccountScope,
@@ -18,9 +19,9 @@ pub async fn next(
     search: Search<'_>,
     (after, before): (Uuid, Uuid),
 ) -> database::Result<Examined> {
-    let Selection { event_type, provider_event_id, event_ids, .. } = search.select;
+    let Selection { event_type, provider_event_id, event_ids, job_id, .. } = search.select;
     let is_about_events = event_type.is_some() || provider_event_id.is_some() || search.select.is_about_deliveries();
-    if search.texts.is_none() && is_about_events || event_ids.is_some() {
+    if search.texts.is_none() && is_about_events || event_ids.is_some() || job_id.is_some() {
         return Ok(Examined::default());
     }
     let (after, before) = search.select.range(after, before);

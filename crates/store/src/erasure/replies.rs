@@ -13,6 +13,8 @@ use crate::{attempts, column};
 
 /// An attempt keeps a few kilobytes at most, so these deliveries have a few megabytes of them.
 const DELIVERIES_AT_A_TIME: usize = 200;
+/// Nearly every answer has these, so a text such as `May` or `1234` would erase the replies to other people's events.
+const IMPERSONAL_HEADERS: [&str; 4] = ["date", "content-length", "content-type", "server"];
 
 #[derive(Default)]
 pub struct Replies {
@@ -58,12 +60,15 @@ pub async fn search(
     Ok(replies)
 }
 
-/// A script can have put the text into the request's URL or headers, and a receiver into its own headers.
+/// A script can have put the text into the request's path or headers, and a receiver into its own headers.
 fn document_of((exchange, reply): (Option<Exchange>, Option<Vec<u8>>)) -> Document {
     let Exchange { url, changed_headers, response_headers, .. } = exchange.unwrap_or_default();
     let headers = Headers::from([changed_headers, response_headers].concat());
     let document = Document::of_body(&Headers::default(), reply.unwrap_or_default().into());
-    document.with([url]).with(headers.iter().map(|(_, value)| value))
+    let path = url.splitn(4, '/').nth(3).map(str::to_owned);
+    document
+        .with(path)
+        .with(headers.iter().filter(|(name, _)| !IMPERSONAL_HEADERS.contains(name)).map(|(_, value)| value))
 }
 
 /// A retry by hand moves a first attempt's reply from its delivery's row to `attempts`. The lock waits for one that is

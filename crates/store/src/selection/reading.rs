@@ -167,7 +167,8 @@ impl Selection {
                 is_cut_short = true;
                 break;
             }
-            (batch.cursor, batch.examined) = (Some(row.id), batch.examined + 1);
+            batch.cursor = Some(row.id);
+            batch.examined.push(row.id.into());
             let event_type = row.event_type.map(Label::from);
             if row.has_status && pattern.as_ref().is_none_or(|pattern| pattern.matches(event_type.as_ref())) {
                 batch.found.push((row.id.into(), row.bytes));

@@ -1,5 +1,6 @@
 //! A selection as a job and its audit entry keep it.
 
+use bodies::search::{Search, Words};
 use serde_json::{Map, Value, json};
 
 use super::Selection;
@@ -22,7 +23,7 @@ pub fn of(selection: &Selection, options: Value) -> Value {
 }
 
 /// The texts that it searched for, which may be someone's personal data.
-pub fn texts(summary: &Value) -> impl Iterator<Item = &str> {
+fn texts(summary: &Value) -> impl Iterator<Item = &str> {
     summary["texts"].as_array().into_iter().flatten().chain([&summary["q"]]).filter_map(Value::as_str)
 }
 
@@ -34,4 +35,15 @@ pub fn without_texts(mut summary: Value) -> Value {
         fields.insert("texts_not_kept".into(), count.into());
     }
     summary
+}
+
+/// Leaves out the conditions that hold a text which is being erased.
+pub fn without_matches(mut summary: Value, erased: &Search) -> Value {
+    let matches = |text: &str| erased.is_found_in(text.as_bytes(), Words::Partial);
+    for field in ["type", "provider_event_id"] {
+        if summary[field].as_str().is_some_and(matches) {
+            summary[field] = "***".into();
+        }
+    }
+    if texts(&summary).any(matches) { without_texts(summary) } else { summary }
 }

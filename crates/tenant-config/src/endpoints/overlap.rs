@@ -28,6 +28,7 @@ impl OldCredential {
     }
 }
 
+/// An endpoint that is being changed is passed over, so that it holds up the notes of no other.
 pub async fn note_use(
     db: &mut PgConnection,
     scope: AccountScope,
@@ -39,7 +40,7 @@ pub async fn note_use(
     sqlx::query!(
         "
         UPDATE endpoints SET old_secret_used_at = greatest(old_secret_used_at, $3), old_url_used_at = greatest(old_url_used_at, $4)
-        WHERE account_id = $1 AND id = $2
+        WHERE account_id = $1 AND id = (SELECT id FROM endpoints WHERE account_id = $1 AND id = $2 FOR NO KEY UPDATE SKIP LOCKED)
         ",
         scope.uuid(),
         id.uuid(),

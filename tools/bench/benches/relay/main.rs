@@ -6,6 +6,7 @@ mod figures;
 mod github;
 mod history;
 mod http;
+mod incident;
 mod latency;
 mod load;
 mod neighbours;
@@ -21,7 +22,7 @@ mod throughput;
 use anyhow::{Result, bail};
 
 const NAMES: &str = "relay small limits accounts packing disk sweeping batches publish spool spool-cost script redis rabbitmq idle steady hanging flood uploads \
-    neighbours bad-scripts hot-key pending at-rest backlog sweep stored snapshot soak";
+    neighbours bad-scripts hot-key pending at-rest backlog sweep stored incident snapshot soak";
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -63,6 +64,7 @@ async fn run(name: &str) -> Result<String> {
         "backlog" => history::backlog().await,
         "sweep" => history::sweep().await,
         "stored" => history::stored().await,
+        "incident" => incident::lists().await,
         "snapshot" => history::held_snapshot().await,
         "soak" => history::soak().await,
         "outside" => throughput::outside().await,

@@ -219,7 +219,8 @@ async fn erase(operator: Operator, Body(new): Body<NewErasures>) -> Reply {
     must_suit_any_account(&select)?;
     let task = erasures::checked(select, partial_words, dry_run, reference.as_ref())?;
     let request = request(&operator, erasures::summary_of(&task), reference.clone());
-    let receipt = (!dry_run).then(|| Receipt::of(&task, reference, request.at));
+    let receipt =
+        Receipt::of(&task, reference, request.at).map(|receipt| Receipt { is_for_operators: true, ..receipt });
     start(&operator, Chosen { account_ids, plan }, &task, request, receipt).await
 }
 

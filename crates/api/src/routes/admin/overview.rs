@@ -5,6 +5,7 @@ use jobs::nodes::{self, Node};
 use retention_policy::sweeper_progress;
 use serde::Serialize;
 use store::{
+    alerts::{self, Wanted},
     overview::{self, AccountActivity, SweeperProgress},
     storage::{self, Storage},
     traffic::{self, TrafficStep},
@@ -63,7 +64,8 @@ async fn show(operator: Operator, Query(filter): Query<ChartFilter>) -> Reply {
     ok(Overview {
         steps,
         backlog: activity.iter().map(|account| account.backlog).sum(),
-        open_alerts: activity.iter().map(|account| account.open_alerts).sum(),
+        open_alerts: alerts::count_everywhere(db, system, None, Wanted { is_open: Some(true), ..Wanted::default() })
+            .await?,
         database_bytes: overview::database_bytes(db).await?,
         storage: storage::of_everyone(db, system).await?,
         nodes: nodes::running(db).await?,

@@ -79,8 +79,8 @@ struct CountedDestinations {
 #[get("/v1/admin/alerts")]
 async fn list_alerts(operator: Operator, Listing(filter, paging): Listing<AlertFilter>) -> Reply {
     let (db, wanted) = (&mut *operator.db().await?, Wanted { id: None, kind: filter.kind, is_open: filter.open });
-    let (page, total) =
-        store::alerts::list_everywhere(db, operator.system(), filter.account_id, wanted, paging).await?;
+    let page = store::alerts::list_everywhere(db, operator.system(), filter.account_id, wanted, paging).await?;
+    let total = store::alerts::count_everywhere(db, operator.system(), filter.account_id, wanted).await?;
     ok(CountedAlerts { page: page.map(Alert::from), total })
 }
 

@@ -8,7 +8,7 @@ use super::catalogue;
 use crate::client::{fields::Field, lists::Length};
 
 #[derive(Subcommand)]
-pub enum Action {
+pub(crate) enum Action {
     /// Newest first
     List {
         /// As name=value
@@ -45,7 +45,7 @@ pub enum Action {
 }
 
 /// An action that the resource has.
-pub struct Offered(pub(in crate::client) Action);
+pub struct Offered(pub(crate) Action);
 
 impl FromArgMatches for Offered {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {

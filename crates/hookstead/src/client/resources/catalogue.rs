@@ -1,6 +1,6 @@
 use crate::client::lists::SCREENFUL;
 
-pub(in crate::client) struct Resource {
+pub(crate) struct Resource {
     pub(super) command: &'static str,
     pub(super) path: &'static str,
     pub(super) columns: &'static [&'static str],
@@ -17,62 +17,60 @@ const fn history(command: &'static str, path: &'static str, columns: &'static [&
     Resource { command, path, columns, usual_rows: SCREENFUL }
 }
 
-pub(in crate::client) const ENDPOINTS: Resource =
-    settings("endpoints", "/v1/endpoints", &["id", "name", "provider", "url"]);
-pub(in crate::client) const DESTINATIONS: Resource = settings(
+pub(crate) const ENDPOINTS: Resource = settings("endpoints", "/v1/endpoints", &["id", "name", "provider", "url"]);
+pub(crate) const DESTINATIONS: Resource = settings(
     "destinations",
     "/v1/destinations",
     &["id", "name", "kind", "url", "health/state", "health/backlog", "health/oldest_pending_at"],
 );
-pub(in crate::client) const DELIVERIES: Resource = history(
+pub(crate) const DELIVERIES: Resource = history(
     "deliveries",
     "/v1/deliveries",
     &["id", "event_id", "destination_id", "status", "reason", "attempts", "last_response_status", "last_error"],
 );
-pub(in crate::client) const REJECTIONS: Resource =
+pub(crate) const REJECTIONS: Resource =
     history("rejections", "/v1/rejections", &["id", "endpoint_id", "received_at", "detail"]);
-pub(in crate::client) const DUPLICATES: Resource = history(
+pub(crate) const DUPLICATES: Resource = history(
     "duplicates",
     "/v1/duplicates",
     &["id", "event_id", "endpoint_id", "received_at", "type", "body_bytes", "released_as"],
 );
-pub(in crate::client) const ALERTS: Resource =
-    history("alerts", "/v1/alerts", &["id", "raised_at", "resolved_at", "message"]);
-pub(in crate::client) const ALERT_CHANNELS: Resource =
+pub(crate) const ALERTS: Resource = history("alerts", "/v1/alerts", &["id", "raised_at", "resolved_at", "message"]);
+pub(crate) const ALERT_CHANNELS: Resource =
     settings("alert-channels", "/v1/alert-channels", &["id", "name", "kind", "email", "host", "last_error"]);
-pub(in crate::client) const JOBS: Resource = history(
+pub(crate) const JOBS: Resource = history(
     "jobs",
     "/v1/jobs",
     &["id", "kind", "status", "held", "dry_run", "examined", "matched", "processed", "started_by_name", "reference"],
 );
-pub(in crate::client) const AUDIT_LOG: Resource =
+pub(crate) const AUDIT_LOG: Resource =
     history("audit-log", "/v1/audit-log", &["at", "actor/name", "action", "target", "target_name", "after/reference"]);
-pub(in crate::client) const API_KEYS: Resource =
+pub(crate) const API_KEYS: Resource =
     settings("api-keys", "/v1/api-keys", &["id", "name", "role", "prefix", "created_by", "last_used_at"]);
-pub(in crate::client) const MEMBERS: Resource = settings("members", "/v1/members", &["id", "email", "role"]);
-pub(in crate::client) const OPERATOR_INVITATIONS: Resource =
+pub(crate) const MEMBERS: Resource = settings("members", "/v1/members", &["id", "email", "role"]);
+pub(crate) const OPERATOR_INVITATIONS: Resource =
     settings("operator-invitations", "/v1/admin/invitations", &["id", "email", "expires_at", "mail"]);
-pub(in crate::client) const ACCOUNTS: Resource = settings(
+pub(crate) const ACCOUNTS: Resource = settings(
     "accounts",
     "/v1/admin/accounts",
     &["id", "name", "external_id", "plan", "suspended", "legal_hold", "storage/body_bytes", "storage/stored_bytes"],
 );
-pub(in crate::client) const PLANS: Resource = settings(
+pub(crate) const PLANS: Resource = settings(
     "plans",
     "/v1/admin/plans",
     &["name", "event_retention", "dedup_retention", "ingest_rate", "monthly_events"],
 );
-pub(in crate::client) const USERS: Resource =
+pub(crate) const USERS: Resource =
     settings("users", "/v1/admin/users", &["id", "email", "operator", "totp", "locked_until"]);
-pub(in crate::client) const ALL_ALERTS: Resource =
+pub(crate) const ALL_ALERTS: Resource =
     history("all-alerts", "/v1/admin/alerts", &["account_name", "kind", "raised_at", "resolved_at", "message"]);
-pub(in crate::client) const ALL_DESTINATIONS: Resource = history(
+pub(crate) const ALL_DESTINATIONS: Resource = history(
     "all-destinations",
     "/v1/admin/destinations",
     &["account_name", "id", "name", "health/state", "health/failing_since", "health/backlog"],
 );
-pub(in crate::client) const ON_CALL: Resource = settings("on-call", "/v1/admin/alert-channels", ALERT_CHANNELS.columns);
-pub(in crate::client) const JOB_GROUPS: Resource = history(
+pub(crate) const ON_CALL: Resource = settings("on-call", "/v1/admin/alert-channels", ALERT_CHANNELS.columns);
+pub(crate) const JOB_GROUPS: Resource = history(
     "job-groups",
     "/v1/admin/job-groups",
     &["id", "kind", "status", "dry_run", "accounts", "running", "matched", "processed", "reference"],

@@ -1,6 +1,6 @@
 //! The resources that are listed, shown, created, changed and deleted alike. Their fields are the API's.
 
-pub mod actions;
+pub(super) mod actions;
 pub(super) mod catalogue;
 
 use anyhow::{bail, ensure};

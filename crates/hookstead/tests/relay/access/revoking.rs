@@ -110,7 +110,7 @@ async fn an_upgrade_learns_from_the_audit_log_who_made_each_key() {
     key_made_by(&key_made_by(&member).await.1).await;
     key_made_by(&account).await;
     let undo = "
-        ALTER TABLE api_keys DROP created_by; ALTER TABLE usage DROP purged_account_name;
+        ALTER TABLE api_keys DROP created_by;
         ALTER TABLE alert_messages DROP raises_alert; DROP INDEX alerts_that_are_muted;
     ";
     relay.db.execute(&[undo, include_str!("../../../../../migrations/0007_access.sql")].concat()).await;

@@ -148,7 +148,7 @@ async fn one_bad_entry_applies_nothing_and_is_named_with_its_line() {
             "hookstead.yaml:15: `destinations[1].transform.script` does not compile",
         ),
         ("    transform: {file: missing.js}\n", "hookstead.yaml:14: could not read missing.js"),
-        ("  - {name: a, kind: pull}\n  - {name: b, kind: pull}\n", "has a max_destinations of 3"),
+        ("  - {name: a, kind: pull}\n  - {name: b, kind: pull}\n", "has a `max_destinations` of 3"),
     ] {
         shop(&format!("{SHOP}{more}"), &app).fails_with(&account, expected).await;
     }

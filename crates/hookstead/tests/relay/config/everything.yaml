@@ -25,6 +25,7 @@ endpoints:
 destinations:
   - name: App
     url: https://127.0.0.1:9/hooks?token=${MARKER}
+    secret: ${SIGNING}
     endpoints: [GitHub]
     event_types: [push]
     retry_schedule: [1s, 1m]

@@ -4,6 +4,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::*;
 
 const EVERYTHING: &str = include_str!("everything.yaml");
+/// A file may have these, and an export never does.
+const ONLY_READ: [&str; 2] = ["/destinations/transform/file", "/destinations/secret"];
 const MARKER: &str = "secret-marker";
 const SCRIPT: &str =
     "  // Indented, with a tab:\t.\nfunction transform(event) {\n  return { body: `${event.type}: #1` };\n}\n\n";
@@ -22,6 +24,7 @@ fn secrets() -> Vec<(&'static str, String)> {
         ("CERTIFICATE _CA _CLIENT_CERT", certificate),
         ("_CLIENT_KEY {KEY", client.signing_key.serialize_pem()),
         ("_URL", url),
+        ("{SIGNING", format!("whsec_{}", BASE64_STANDARD.encode([7; 24]))),
     ];
     by_ending.into_iter().flat_map(|(endings, value)| endings.split(' ').map(move |it| (it, value.clone()))).collect()
 }
@@ -74,7 +77,7 @@ async fn every_setting_comes_through_an_export_into_an_empty_account_and_no_secr
 
     let (mut fields, as_json) = (Vec::new(), staging.read("/v1/config").await);
     fields_of(api::config_schema(), "", &mut fields);
-    fields.retain(|field| !has_field(&as_json, field) && field != "/destinations/transform/file");
+    fields.retain(|field| !has_field(&as_json, field) && !ONLY_READ.contains(&field.as_str()));
     assert_eq!(fields, [""; 0], "an export lacks these. Add each to everything.yaml");
 
     let exported = staging.shown("config export").await;

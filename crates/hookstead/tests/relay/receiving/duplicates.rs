@@ -204,8 +204,8 @@ async fn past_a_hundred_bodies_for_one_key_each_is_an_event_that_is_held_back() 
     account.drained().await;
     assert_eq!((app.ids(), account.list("/v1/duplicates").await.len()), (vec![first], 100));
 
-    for command in text(&alert["message"]).split('`').filter_map(|quoted| quoted.strip_prefix("hookstead ")) {
-        account.run(command).await;
+    for command in text(&alert["command"]).split(" && ") {
+        account.run(command.strip_prefix("hookstead ").unwrap()).await;
     }
     account.drained().await;
     assert_eq!(app.count(), 2);

@@ -20,7 +20,7 @@ async fn the_owner_hears_of_events_with_nowhere_to_go_and_delivers_them_in_one_s
     account.alert("rejections", true).await;
     let open = account.list("/v1/alerts?kind=events_unrouted&open=true").await;
     assert_eq!(open.iter().map(|alert| text(&alert["endpoint_id"])).collect::<Vec<_>>(), [&endpoint.id]);
-    assert!(text(&open[0]["message"]).contains("replay --unrouted"));
+    assert!(text(&open[0]["command"]).contains("replay --unrouted"));
 
     account.destination_with(&app.url, json!({"endpoint_ids": [endpoint.id]})).await;
     early.push(endpoint.publish().await);

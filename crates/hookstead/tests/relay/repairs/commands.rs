@@ -40,7 +40,7 @@ async fn a_filter_that_would_be_ignored_or_that_matches_nothing_is_pointed_out()
         ("deliveries list status=", "`status` is empty"),
         ("deliveries list limit=500", "--limit"),
         ("export --endpoint=", "--endpoint"),
-        ("endpoints show .", "is not an id"),
+        ("endpoints show .", "no endpoint has the name or id"),
     ] {
         let output = account.command(line).failure().await;
         assert!(output.contains(complaint), "{line}: {output}");

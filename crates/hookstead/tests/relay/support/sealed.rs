@@ -65,9 +65,14 @@ fn open(key: &AccountKey, table: &str, (_, id, number, head, body): SealedRow) -
         "events" | "fresh_bodies" => Place::Event(id.into()),
         "kept_duplicates" => Place::KeptDuplicate(id),
         "rejections" => Place::Rejection(id),
-        _ => Place::Reply(id, number),
+        _ => {
+            let opened =
+                body.filter(|it| !it.is_empty()).map(|body| key.open_exchange(Place::Reply(id, number), body).unwrap());
+            let (exchange, reply) = opened.unwrap_or_default();
+            let exchange = exchange.map(|it| [it.url.as_bytes(), &it.changed_headers, &it.response_headers].concat());
+            return exchange.into_iter().chain(reply).collect();
+        }
     };
     let head = head.map(|head| flat(key.open_head(place, head).unwrap()));
-    // A reply that is empty has nothing to seal.
     head.into_iter().chain(body.filter(|it| !it.is_empty()).map(|body| key.open_body(place, body).unwrap())).collect()
 }

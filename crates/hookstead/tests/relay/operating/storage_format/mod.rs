@@ -53,6 +53,7 @@ async fn every_kind_of_row_comes_back_the_same() {
     drop(db);
 
     let db = restored(&file).await;
+    db.execute("DELETE FROM audit_log WHERE action = 'installation.restored'").await;
     assert_eq!(contents(&db).await, before);
     check_whole(&db, &specimen).await;
     if env::var_os("HOOKSTEAD_FREEZE").is_some() {
@@ -66,7 +67,9 @@ pub(super) async fn check_whole(db: &Db, specimen: &Specimen) {
     let node = quiet_node(db).start().await;
     let account = node.visitor().bearing(&specimen.api_key);
     for (path, known) in &specimen.lists {
-        let (known, shown) = (json!(known), json!(account.list(path).await));
+        let mut shown = account.list(path).await;
+        shown.retain(|row| row["action"] != "installation.restored");
+        let (known, shown) = (json!(known), json!(shown));
         assert!(still_shows(&shown, &known), "{path} was {known:#} and is {shown:#}");
     }
     sign_in(&account, &specimen.email, PASSWORD).await.expect(201);
@@ -104,7 +107,8 @@ async fn check_pending_deliveries(db: &Db, account: &Client, specimen: &Specimen
     assert!(!pending.is_empty());
     for delivery in pending {
         let (event, destination) = (text(&delivery["event_id"]), text(&delivery["destination_id"]));
-        let is_it = |request: &Received| request.target.ends_with(destination) && request.id() == event;
+        let is_it =
+            |request: &Received| request.target.ends_with(destination) && request.id() == delivery["webhook_id"];
         let request = eventually("a pending delivery", async || app.requests().into_iter().find(is_it)).await;
         assert_eq!(request.body, specimen.events[event].1);
         assert!(is_signed(&request, "standard_webhooks", &specimen.secrets[destination], Clock::default().now()));

@@ -33,11 +33,16 @@ pub(crate) fn quiet_node(db: &Db) -> Launch {
 impl Specimen {
     /// No node is left running.
     pub(crate) async fn make(db: Db) -> (Self, Db) {
-        let node =
-            Launch::on(&db.url).flags(&["--retention-interval=50ms", "--lease=3s", "--pack-after=1s"]).start().await;
+        let node = Launch::on(&db.url)
+            .flags(&["--retention-interval=50ms", "--retention-grace=0s", "--lease=3s", "--pack-after=1s"])
+            .start()
+            .await;
         let mut relay = Relay { node, db };
         let brief = relay.account_with(json!({"event_retention": "1s", "dedup_retention": "1s"})).await;
         brief.endpoint().await.publish().await;
+        let gone = relay.account().await;
+        relay.operator().patch(&gone.admin_path(), json!({"plan": "team"})).await.expect(200);
+        gone.delete("/v1/account").await.expect(204);
         let account = relay.account_with(json!({"delivery_rate": 100})).await;
         let endpoint = account.endpoint().await;
         let mut specimen = Self {
@@ -55,7 +60,7 @@ impl Specimen {
         let recovery = json!({"credential": "rk_specimen", "api_url": provider.url, "every": "1d"});
         let stripe = account.endpoint_with(json!({"provider": "stripe", "recovery": recovery})).await;
         account.job(&format!("{}/recover", stripe.path), json!({})).await;
-        for table in ["sweeps", "usage", "alert_messages", "storage_totals"] {
+        for table in ["sweeps", "usage", "alert_messages", "storage_totals", "purged_accounts"] {
             until(&format!("a row in {table}"), async || relay.db.count(table).await > 0).await;
         }
         until("the bodies to be packed", async || relay.db.count("fresh_bodies").await == 0).await;
@@ -98,6 +103,10 @@ impl Specimen {
         endpoint.try_post_as("newer", "issues", r#"{"order":1,"version":2}"#).await.unwrap().event("duplicate");
         assert_eq!(endpoint.signing_with("wrong").post("forged").await.status, 401);
         until("the rejection", async || !account.list("/v1/rejections").await.is_empty()).await;
+        let older = self.events.keys().next_back();
+        account
+            .job("/v1/replays", json!({"select": {"event_ids": [older], "delivery_status": "pending"}, "new_id": true}))
+            .await;
         let erased = endpoint.publish().await;
         account.delivery_becomes(&erased, "delivered").await;
         account.delivery_becomes(&erased, "failed").await;
