@@ -13,9 +13,14 @@ use transports::{MASK, Message, redacted_headers, redacted_url};
 
 use crate::headers::{STAMPED, stamp, unsigned_message};
 
-/// The request's half of an exchange.
-pub(crate) fn of_request(config: &SendingConfig, event: EventId, payload: &Payload, message: &Message) -> Exchange {
-    let (usual, sent) = (unsigned_message(event, payload).headers, &message.headers);
+/// The request's half of an exchange. `usual` are the headers of its [`unsigned_message`], unless nothing can have changed them.
+pub(crate) fn of_request(
+    config: &SendingConfig,
+    payload: &Payload,
+    message: &Message,
+    usual: Option<HeaderMap>,
+) -> Exchange {
+    let sent = &message.headers;
     let secrets = || config.transform.iter().flat_map(|transform| transform.env.values());
     let http = if let Target::Http(target) = &config.target { Some(target) } else { None };
 
@@ -24,7 +29,9 @@ pub(crate) fn of_request(config: &SendingConfig, event: EventId, payload: &Paylo
     let added: Vec<_> = custom.chain(http.and_then(|it| it.login.as_ref()).map(|_| header::AUTHORIZATION)).collect();
     let mask = HeaderValue::from_static(MASK);
     let is_changed = |name: &HeaderName| {
-        !STAMPED.contains(&name.as_str()) && !added.contains(name) && sent.get_all(name) != usual.get_all(name)
+        usual.as_ref().is_some_and(|usual| sent.get_all(name) != usual.get_all(name))
+            && !STAMPED.contains(&name.as_str())
+            && !added.contains(name)
     };
     let changed = added.iter().map(|name| (name, &mask)).chain(sent.iter().filter(|(name, _)| is_changed(name)));
 
@@ -34,7 +41,12 @@ pub(crate) fn of_request(config: &SendingConfig, event: EventId, payload: &Paylo
         method: http.map(|_| message.method.to_string()).unwrap_or_default(),
         url: url.map(|url| redacted_url(url, secrets())).unwrap_or_default(),
         changed_headers: redacted_headers(changed, None, secrets()).into(),
-        removed_headers: usual.keys().filter(|name| !sent.contains_key(*name)).map(HeaderName::to_string).collect(),
+        removed_headers: usual
+            .iter()
+            .flat_map(HeaderMap::keys)
+            .filter(|name| !sent.contains_key(*name))
+            .map(HeaderName::to_string)
+            .collect(),
         body_sha256: is_reshaped.then(|| digest(&SHA256, &message.body).as_ref().try_into().unwrap_or_default()),
         ..Exchange::default()
     }

@@ -161,8 +161,13 @@ impl Composer {
         (payload, mut message): (Arc<Payload>, Message),
         timeout: Span,
     ) -> (Attempt, Verdict) {
-        transport.trim(&mut message);
-        let request = evidence::of_request(&self.config, envelope.ids.event, &payload, &message);
+        let (was_trimmed, event) = (transport.trim(&mut message), envelope.ids.event);
+        let may_differ = was_trimmed
+            || envelope.id != event
+            || self.script.is_some()
+            || self.config.settings.signing == Signing::Provider;
+        let usual = may_differ.then(|| unsigned_message(event, &payload).headers);
+        let request = evidence::of_request(&self.config, &payload, &message, usual);
         drop(payload);
         let started = Instant::now();
         let Sent { verdict, status, reply, headers, error, error_detail } =

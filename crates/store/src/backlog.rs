@@ -1,10 +1,12 @@
 //! What waits in the lanes, for the breaker, for a destination's health and for alerts.
 
+use std::collections::HashMap;
+
 use domain::{AccountScope, DeliveryId, DestinationId, Timestamp};
 use serde_json::Value;
 use sqlx::PgConnection;
 
-use crate::{column, lanes::LaneLease};
+use crate::{column, distribution::sole_account, lanes::LaneLease};
 
 pub struct Backlog {
     pub pending: i64,
@@ -49,34 +51,46 @@ pub async fn measure(
 }
 
 /// For each lane in the order asked for, when its last delivery failed, unless one has been delivered since. Only the
-/// newest 100 that have ended are read, and none in an account where nothing has failed.
+/// newest 100 that have ended count.
+///
+/// Reading those for a thousand lanes is slow, so the account's failures of that time are read first. If there are under 20,
+/// and none is the lane's own and later than its newest success, the lane has not failed.
 pub async fn last_failures(
     db: &mut PgConnection,
     lanes: &[(AccountScope, DestinationId)],
 ) -> sqlx::Result<Vec<Option<Timestamp>>> {
-    sqlx::query_scalar!(
-        "
-        WITH failures AS MATERIALIZED (
-            SELECT position, CASE WHEN (
-                SELECT true FROM deliveries WHERE account_id = anchors.account_id AND status IN ('failed', 'expired')
-                ORDER BY status, id LIMIT 1
-            ) THEN (
-                SELECT CASE WHEN status <> 'delivered' THEN finished_at END FROM (
-                    SELECT status, finished_at FROM deliveries WHERE account_id = anchors.account_id AND destination_id = lane.id
-                    ORDER BY id DESC LIMIT 100
-                ) AS recent
-                WHERE status IN ('delivered', 'failed', 'expired') ORDER BY finished_at DESC, status = 'delivered' DESC LIMIT 1
-            ) END AS failed_at
-            FROM anchors, unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS lane (account, id, position)
-            WHERE account_id = account AND account_id = ANY ($1)
-        )
-        SELECT failed_at FROM generate_series(1, cardinality($1)) AS position LEFT JOIN failures USING (position) ORDER BY position
-        ",
+    let rows = sqlx::query!(
+        r#"
+        SELECT lane.id AS "id!", CASE WHEN (
+            SELECT true FROM unnest(ARRAY['failed', 'expired']) AS ending, LATERAL (
+                SELECT destination_id, finished_at, row_number() OVER (ORDER BY id) AS place FROM deliveries
+                WHERE account_id = anchors.account_id AND status <> 'delivered' AND status = ending AND id >= coalesce((
+                    SELECT id FROM deliveries WHERE account_id = anchors.account_id AND destination_id = lane.id
+                    ORDER BY id DESC OFFSET 99 LIMIT 1
+                ), '00000000-0000-0000-0000-000000000000')
+                ORDER BY id LIMIT 20
+            ) AS failure
+            WHERE place = 20 OR destination_id = lane.id AND (finished_at < (
+                SELECT CASE WHEN status = 'delivered' THEN finished_at END FROM deliveries
+                WHERE account_id = anchors.account_id AND destination_id = lane.id ORDER BY id DESC LIMIT 1
+            )) IS NOT TRUE
+            LIMIT 1
+        ) THEN (
+            SELECT CASE WHEN status <> 'delivered' THEN finished_at END FROM (
+                SELECT status, finished_at FROM deliveries WHERE account_id = anchors.account_id AND destination_id = lane.id
+                ORDER BY id DESC LIMIT 100
+            ) AS recent
+            WHERE status IN ('delivered', 'failed', 'expired') ORDER BY finished_at DESC, status = 'delivered' DESC LIMIT 1
+        ) END AS failed_at
+        FROM unnest($1::uuid[], $2::uuid[]) AS lane (account, id) JOIN anchors ON account_id = account
+        WHERE on_shard(account_id, $3)
+        "#,
         &column(lanes, |(scope, _)| scope.uuid()),
         &column(lanes, |(_, id)| id.uuid()),
-    )
-    .fetch_all(db)
-    .await
+        sole_account(lanes, |(scope, _)| *scope),
+    );
+    let failures: HashMap<_, _> = rows.fetch_all(db).await?.into_iter().map(|row| (row.id, row.failed_at)).collect();
+    Ok(column(lanes, |(_, id)| failures.get(&id.uuid()).copied().flatten()))
 }
 
 /// Picks a delivery to probe a receiver with. It prefers a type that is not in `tried`, then a delivery that has not

@@ -72,7 +72,8 @@ pub async fn by_account_and_day(
     select(db, account, days, limit).await
 }
 
-/// Totals and deltas are read in one snapshot, so a roll-up can neither hide nor double anything.
+/// Totals and deltas are read in one snapshot, so a roll-up can neither hide nor double anything. A day thus comes in up to
+/// two rows, which are added up here, since the database takes several times as long over it.
 async fn select(
     db: &mut PgConnection,
     account: Option<AccountId>,
@@ -81,27 +82,27 @@ async fn select(
 ) -> sqlx::Result<Vec<DayOfUsage>> {
     let rows = sqlx::query!(
         r#"
-        SELECT account_id AS "account_id!", day AS "day!", sum(events)::bigint AS "events!",
-            sum(duplicates)::bigint AS "duplicates!", sum(rejections)::bigint AS "rejections!",
-            sum(deliveries)::bigint AS "deliveries!", sum(replays)::bigint AS "replays!", sum(attempts)::bigint AS "attempts!",
-            sum(bytes)::bigint AS "bytes!"
+        SELECT account_id AS "account_id!", day AS "day!", events AS "events!", duplicates AS "duplicates!",
+            rejections AS "rejections!", deliveries AS "deliveries!", replays AS "replays!", attempts AS "attempts!",
+            bytes AS "bytes!"
         FROM (
             SELECT account_id, day, events, duplicates, rejections, deliveries, replays, attempts, bytes FROM usage
             WHERE on_shard(account_id, $1)
             UNION ALL
-            SELECT account_id, day, events, duplicates, rejections, deliveries, replays, attempts, bytes FROM usage_deltas
-            WHERE on_shard(account_id, $1)
+            SELECT account_id, day, sum(events)::bigint, sum(duplicates)::bigint, sum(rejections)::bigint,
+                sum(deliveries)::bigint, sum(replays)::bigint, sum(attempts)::bigint, sum(bytes)::bigint
+            FROM usage_deltas WHERE on_shard(account_id, $1) GROUP BY 1, 2
         ) AS parts
         -- A delta that only changes storage makes no day of usage.
         WHERE day BETWEEN $2 AND $3 AND events + duplicates + rejections + deliveries + attempts > 0
-        GROUP BY account_id, day ORDER BY day DESC, account_id LIMIT $4
+        ORDER BY day DESC, account_id LIMIT $4
         "#,
         account.map(AccountId::uuid),
         days.first,
         days.last,
-        limit,
+        limit.saturating_mul(2),
     );
-    let days = rows.fetch_all(db).await?.into_iter().map(|row| DayOfUsage {
+    let parts = rows.fetch_all(db).await?.into_iter().map(|row| DayOfUsage {
         account_id: row.account_id.into(),
         day: row.day,
         usage: Usage {
@@ -115,7 +116,14 @@ async fn select(
             bytes: row.bytes,
         },
     });
-    Ok(days.collect())
+    let mut days: Vec<_> = parts.collect();
+    days.dedup_by(|part, first| {
+        let is_same_day = (part.account_id, part.day) == (first.account_id, first.day);
+        first.usage = if is_same_day { first.usage + part.usage } else { first.usage };
+        is_same_day
+    });
+    days.truncate(limit as usize);
+    Ok(days)
 }
 
 /// Moves all of one account's deltas into its totals, before a purge would delete them.

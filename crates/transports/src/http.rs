@@ -27,8 +27,8 @@ pub(crate) struct Http {
 }
 
 impl Transport for Http {
-    fn trim(&self, message: &mut Message) {
-        omit_oversized_headers(message);
+    fn trim(&self, message: &mut Message) -> bool {
+        omit_oversized_headers(message)
     }
 
     fn send(&self, message: Message, _: Ids, timeout: Span) -> BoxFuture<'_, Sent> {
@@ -67,7 +67,7 @@ impl Http {
 
 /// Leaves out headers, largest first, until the app's server would accept them. Otherwise every attempt would fail. The
 /// stored event keeps them.
-fn omit_oversized_headers(message: &mut Message) {
+fn omit_oversized_headers(message: &mut Message) -> bool {
     let size = |(name, value): &(&HeaderName, &HeaderValue)| name.as_str().len() + value.len();
     let mut omitted = Vec::new();
     while let total @ LONGEST_HEADER.. = message.headers.iter().map(|header| size(&header)).sum()
@@ -83,4 +83,5 @@ fn omit_oversized_headers(message: &mut Message) {
         names.truncate(MOST_OMITTED_NAME_BYTES);
         message.set(HeaderName::from_static("hookstead-omitted-headers"), names.as_bytes());
     }
+    !omitted.is_empty()
 }

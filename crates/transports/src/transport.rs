@@ -14,7 +14,10 @@ use crate::Sent;
 /// Sends messages to one destination.
 pub trait Transport: Send + Sync {
     /// Leaves out of a message what its receiver would refuse it for. This comes before the message is recorded and sent.
-    fn trim(&self, _: &mut Message) {}
+    /// Returns whether there was any.
+    fn trim(&self, _: &mut Message) -> bool {
+        false
+    }
 
     /// Tries once. Retries, order and rates are the caller's.
     fn send(&self, message: Message, ids: Ids, timeout: Span) -> BoxFuture<'_, Sent>;

@@ -130,7 +130,9 @@ pub(crate) async fn run(options: Options) -> anyhow::Result<()> {
         // With some secrets, such as GitLab's plain token, the signature would be the secret itself.
         let is_refused = |error: &anyhow::Error| error.downcast_ref().is_some_and(|api::Refusal(it)| it.status == 422);
         match sign_as_provider(&api, &endpoint, None, &mut sample).await {
-            Err(error) if is_refused(&error) => bail!("the relay cannot sign with this endpoint's secret, so it needs --secret"),
+            Err(error) if is_refused(&error) => {
+                bail!("the relay cannot sign with this endpoint's secret, so it needs --secret")
+            }
             signed => signed?,
         }
     }

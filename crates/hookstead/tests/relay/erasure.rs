@@ -115,7 +115,11 @@ async fn a_deleted_account_stops_at_once_can_be_restored_and_is_then_purged_whol
     until("the purge", async || relay.db.count("accounts").await == 1).await;
 
     let uuid = uuid::Uuid::parse_str(&leaving.id[5..]).unwrap().to_string();
-    assert_eq!(relay.db.tables_holding(&uuid).await, ["audit_log", "purged_accounts", "usage"], "only its deletion and its last bill stay");
+    assert_eq!(
+        relay.db.tables_holding(&uuid).await,
+        ["audit_log", "purged_accounts", "usage"],
+        "only its deletion and its last bill stay"
+    );
     assert_eq!(relay.db.count("users").await, 1);
     assert_eq!(staying.list("/v1/events").await.len(), 1);
     let with_accounts = "SELECT table_name::text FROM information_schema.columns JOIN pg_tables ON tablename = table_name WHERE column_name = 'account_id'";
