@@ -72,10 +72,13 @@ pub(crate) async fn rabbitmq() -> Result<String> {
             .await?;
 
     let mut lines = Vec::new();
-    for name in ["durable", "transient"] {
-        let destination =
-            json!({"kind": "amqp", "url": format!("amqp://127.0.0.1:{port}"), "settings": {"routing_key": name}});
-        lines.push(format!("{name}: {}", beside_plain(&Rig::to_broker(LARGE, destination).await?, LARGE).await?));
+    for (name, at_once) in [("durable", 32), ("durable", 256), ("transient", 32)] {
+        let (url, settings) = (format!("amqp://127.0.0.1:{port}"), json!({"routing_key": name}));
+        let destination = json!({"kind": "amqp", "url": url, "settings": settings, "max_concurrency": at_once});
+        lines.push(format!(
+            "{name}, {at_once} at once: {}",
+            beside_plain(&Rig::to_broker(LARGE, destination).await?, LARGE).await?
+        ));
     }
     Ok(lines.join("\n"))
 }
