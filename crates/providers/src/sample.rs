@@ -56,13 +56,17 @@ impl Verifier {
 
         let mut headers: Vec<_> =
             template.headers.iter().map(|&(name, value)| (name.to_owned(), fill(value, id, now))).collect();
-        if headers.iter().all(|(name, _)| name != "content-type") {
-            headers.insert(0, ("content-type".to_owned(), content_type(&body).to_owned()));
-        }
+        let is_guessed = headers.iter().all(|(name, _)| name != "content-type");
+        let guess = is_guessed.then(|| ("content-type".to_owned(), content_type(&body).to_owned()));
+        headers.splice(..0, guess.clone());
         let mut sample = Sample { url: url.to_owned(), headers, body };
         edit(&mut sample)?;
         let Some(key) = key else { return Ok(sample) };
         sample.body = self.scheme().sign_inside(sample.body, key, now)?;
+        // Signing can wrap the body in another format, as Braintree wraps its XML in a form.
+        if let Some((_, value)) = sample.headers.iter_mut().find(|header| guess.as_ref() == Some(header)) {
+            *value = content_type(&sample.body).to_owned();
+        }
         self.sign_sample(sample, key, &format!("msg_{}", id.simple()), now)
     }
 

@@ -31,7 +31,14 @@ export function Examined({ job: { examined, reached } }: { job: Job }) {
 
 export function DownloadReceipt({ job }: { job: Job }) {
   const { account } = useAccount();
-  if (!job.receipt || job.dry_run || !job.finished_at) return null;
+  if (job.kind !== "erasure" || job.dry_run || job.status !== "done") return null;
+  if (!job.receipt) {
+    return (
+      <small>
+        Only admins get a receipt, and only for an erasure in this account that does not select by deliveries.
+      </small>
+    );
+  }
   return (
     <button type="button" onClick={() => saveJson(`erasure-${job.id}.json`, { ...job, account_id: account.id })}>
       Download the receipt

@@ -50,7 +50,9 @@ function DownloadReceipts() {
       next={(receipts) => (
         <Done>
           <p>
-            {receipts === 0 ? "Nothing was erased in that time." : `The file holds ${counted(receipts, "receipt")}.`}
+            {receipts === 0
+              ? "No erasure of that time has a receipt."
+              : `The file holds ${counted(receipts, "receipt")}.`}
           </p>
         </Done>
       )}
