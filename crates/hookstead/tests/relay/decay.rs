@@ -58,7 +58,7 @@ async fn run(db: &mut PgConnection, sql: &str) {
 }
 
 #[tokio::test]
-async fn delivery_goes_on_under_an_outside_snapshot_and_the_queue_is_clean_again_after_it() {
+async fn long_trial_delivery_goes_on_under_an_outside_snapshot_and_the_queue_is_clean_again_after_it() {
     let Relay { node, db } = Relay::undistributed().await;
     let (nodes, mut outsider) = ([node], db.connect().await);
     // Vacuum by the same rule, at a count that a test can reach.

@@ -26,7 +26,7 @@ async fn floating_address(primary: watch::Receiver<u16>) -> String {
 }
 
 #[tokio::test]
-async fn a_synchronous_standby_is_promoted_under_load_and_nothing_acknowledged_is_lost() {
+async fn long_trial_a_synchronous_standby_is_promoted_under_load_and_nothing_acknowledged_is_lost() {
     // A default that would lose commits, which the relay must override.
     let primary = Service::postgres(&["synchronous_standby_names=*", "synchronous_commit=off"]).await;
     let (standby, address) = (primary.standby().await, watch::Sender::new(primary.port));
@@ -52,7 +52,7 @@ async fn a_synchronous_standby_is_promoted_under_load_and_nothing_acknowledged_i
 }
 
 #[tokio::test]
-async fn three_nodes_restart_one_by_one_under_load_and_nothing_is_lost_or_repeated() {
+async fn long_trial_three_nodes_restart_one_by_one_under_load_and_nothing_is_lost_or_repeated() {
     let db = Db::create().await;
     // A lease that outlasts the test, so that only handing back can free a lane.
     let start = || Launch::on(&db.url).flags(&["--lease", "5m"]).start();
