@@ -62,19 +62,17 @@ pub async fn last_failures(
     let rows = sqlx::query!(
         r#"
         SELECT lane.id AS "id!", CASE WHEN (
-            SELECT true FROM unnest(ARRAY['failed', 'expired']) AS ending, LATERAL (
-                SELECT destination_id, finished_at, row_number() OVER (ORDER BY id) AS place FROM deliveries
+            SELECT count(*) = 20 OR max(finished_at) FILTER (WHERE destination_id = lane.id) >= coalesce((
+                SELECT CASE WHEN status = 'delivered' THEN finished_at END FROM deliveries
+                WHERE account_id = anchors.account_id AND destination_id = lane.id ORDER BY id DESC LIMIT 1
+            ), '-infinity') FROM (
+                SELECT destination_id, finished_at FROM deliveries
                 WHERE account_id = anchors.account_id AND status <> 'delivered' AND status = ending AND id >= coalesce((
                     SELECT id FROM deliveries WHERE account_id = anchors.account_id AND destination_id = lane.id
                     ORDER BY id DESC OFFSET 99 LIMIT 1
                 ), '00000000-0000-0000-0000-000000000000')
                 ORDER BY id LIMIT 20
             ) AS failure
-            WHERE place = 20 OR destination_id = lane.id AND (finished_at < (
-                SELECT CASE WHEN status = 'delivered' THEN finished_at END FROM deliveries
-                WHERE account_id = anchors.account_id AND destination_id = lane.id ORDER BY id DESC LIMIT 1
-            )) IS NOT TRUE
-            LIMIT 1
         ) THEN (
             SELECT CASE WHEN status <> 'delivered' THEN finished_at END FROM (
                 SELECT status, finished_at FROM deliveries WHERE account_id = anchors.account_id AND destination_id = lane.id
@@ -82,15 +80,17 @@ pub async fn last_failures(
             ) AS recent
             WHERE status IN ('delivered', 'failed', 'expired') ORDER BY finished_at DESC, status = 'delivered' DESC LIMIT 1
         ) END AS failed_at
-        FROM unnest($1::uuid[], $2::uuid[]) AS lane (account, id) JOIN anchors ON account_id = account
+        FROM unnest($1::uuid[], $2::uuid[]) AS lane (account, id) JOIN anchors ON account_id = account,
+            unnest(ARRAY['failed', 'expired']) AS ending
         WHERE on_shard(account_id, $3)
         "#,
         &column(lanes, |(scope, _)| scope.uuid()),
         &column(lanes, |(_, id)| id.uuid()),
         sole_account(lanes, |(scope, _)| *scope),
     );
-    let failures: HashMap<_, _> = rows.fetch_all(db).await?.into_iter().map(|row| (row.id, row.failed_at)).collect();
-    Ok(column(lanes, |(_, id)| failures.get(&id.uuid()).copied().flatten()))
+    let failures: HashMap<_, _> =
+        rows.fetch_all(db).await?.into_iter().filter_map(|row| Some((row.id, row.failed_at?))).collect();
+    Ok(column(lanes, |(_, id)| failures.get(&id.uuid()).copied()))
 }
 
 /// Picks a delivery to probe a receiver with. It prefers a type that is not in `tried`, then a delivery that has not
