@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { expectAccessible, goTo, openDialog, submit } from "./support/actions";
+import { button, expectAccessible, goTo, openDialog, signOut, submit } from "./support/actions";
 import { test } from "./support/fixtures";
 
 test.use({ relayOptions: { flags: ["--demo"] } });
@@ -55,41 +55,50 @@ async function tour(page: Page, area: string, views: Record<string, string | nul
   }
 }
 
-test("each of a customer's views is accessible, in both themes, and fits a phone", async ({ page, relay }) => {
-  await page.goto(relay.url);
-  await inspect(page, "sign-in");
-  await submit(page, { Email: relay.demo.email, Password: relay.demo.password }, "Sign in");
-  await tour(page, "account", {
-    Overview: null,
-    Events: "charge.refunded",
-    Rejections: null,
-    Duplicates: null,
-    Alerts: null,
-    Jobs: null,
-    Endpoints: "Payments",
-    Destinations: "Warehouse",
-    "Plan and usage": null,
-    Members: null,
-    "API keys": null,
-    "Audit log": null,
+// Each view takes seconds to check, so a customer's are divided between several tests.
+test.describe("a customer's views are accessible, in both themes, and fit a phone", () => {
+  test.beforeEach(async ({ page, relay }) => {
+    await page.goto(relay.url);
+    await submit(page, { Email: relay.demo.email, Password: relay.demo.password }, "Sign in");
   });
-  await page.goto(page.url().replace("audit-log", "connect"));
-  await inspect(page, "first-run");
-  await page.goto(`${relay.url}/profile`);
-  await inspect(page, "profile");
+
+  test("traffic", ({ page }) =>
+    tour(page, "account", {
+      Overview: null,
+      Events: "charge.refunded",
+      Rejections: null,
+      Duplicates: null,
+      Alerts: null,
+      Jobs: null,
+    }));
+
+  test("endpoints and destinations", ({ page }) =>
+    tour(page, "account", { Endpoints: "Payments", Destinations: "Warehouse" }));
+
+  test("settings, the first run and signing in", async ({ page, relay }) => {
+    await tour(page, "account", { "Plan and usage": null, Members: null, "API keys": null, "Audit log": null });
+    await page.goto(page.url().replace("audit-log", "connect"));
+    await inspect(page, "first-run");
+    await page.goto(`${relay.url}/profile`);
+    await inspect(page, "profile");
+    await signOut(page, relay.demo.email);
+    await expect(button(page, "Sign in")).toBeVisible();
+    await inspect(page, "sign-in");
+  });
 });
 
-test("each of an operator's views is too", async ({ page, joinAs }) => {
-  await joinAs("operator");
-  await tour(page, "operator", {
-    Overview: null,
-    Alerts: null,
-    "Failing destinations": null,
-    Jobs: null,
-    Accounts: "Demo shop",
-    Plans: null,
-    Usage: null,
-    "Operators and users": null,
-    "Audit log": null,
-  });
+test.describe("an operator's views are too", () => {
+  test.beforeEach(({ joinAs }) => joinAs("operator"));
+
+  test("traffic", ({ page }) =>
+    tour(page, "operator", { Overview: null, Alerts: null, "Failing destinations": null, Jobs: null }));
+
+  test("accounts and people", ({ page }) =>
+    tour(page, "operator", {
+      Accounts: "Demo shop",
+      Plans: null,
+      Usage: null,
+      "Operators and users": null,
+      "Audit log": null,
+    }));
 });

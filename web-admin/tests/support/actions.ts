@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Locator, type Page } from "@playwright/test";
+import axe from "axe-core";
 
 export const PASSWORD = "correct horse battery";
 
@@ -61,8 +61,13 @@ export async function signOut(page: Page, email: string) {
 }
 
 export async function expectAccessible(page: Page, onlyRule?: string) {
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
-  const { violations } = await (onlyRule ? axe.withRules(onlyRule) : axe).analyze();
+  // Sending and compiling axe takes longer than most checks do, so a page keeps it until it is loaded again.
+  if (await page.evaluate(() => !("axe" in window))) await page.evaluate(axe.source);
+  const options: axe.RunOptions = { resultTypes: ["violations"], ...(onlyRule && { runOnly: [onlyRule] }) };
+  const violations: axe.Result[] = await page.evaluate(
+    async (options) => (await Reflect.get(window, "axe").run(options)).violations,
+    options,
+  );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect.soft(serious.map(({ id, nodes }) => `${page.url()} ${id}: ${nodes[0]?.html}`)).toEqual([]);
 }

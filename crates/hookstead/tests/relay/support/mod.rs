@@ -42,7 +42,8 @@ pub(crate) async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Opt
             return found;
         }
         assert!(started.elapsed() < TIMEOUT, "waited in vain for {what}");
-        tokio::time::sleep(Duration::from_millis(15)).await;
+        // Each look costs the node and PostgreSQL some milliseconds, so a long wait looks less often.
+        tokio::time::sleep((started.elapsed() / 10).clamp(Duration::from_millis(15), Duration::from_millis(100))).await;
     }
 }
 
