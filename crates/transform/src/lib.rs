@@ -13,6 +13,7 @@
 mod changes;
 pub mod child;
 mod failure;
+mod idle_time;
 mod limits;
 mod process;
 mod protocol;

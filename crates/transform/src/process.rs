@@ -7,6 +7,7 @@ use telemetry::metrics;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     process::{Child, ChildStdin, ChildStdout, Command},
+    task::spawn_blocking,
     time::timeout,
 };
 
@@ -32,8 +33,9 @@ impl Process {
         let mut command = Command::new(program);
         command.arg0("hookstead").arg(child::ARGUMENT).env_clear().current_dir("/").kill_on_drop(true);
         // In a group of its own it does not get the Ctrl-C that asks the node to finish what is in flight.
-        let mut child =
-            command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // Spawning blocks until the program has been loaded, which would hold up every delivery on this thread.
+        let mut child = spawn_blocking(move || command.spawn()).await??;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         metrics::script_process_started();
         let mut process = Self { child, input, output, limits };

@@ -9,7 +9,7 @@
 //! account's, and few processes can be large at once.
 //!
 //! An account whose turn has hit a limit or spoiled its process is on probation. Its turns then come from a queue of
-//! their own and run at a lower priority, so the accounts that behave do not wait for it.
+//! their own. Like the full runs they [prefer idle time](crate::idle_time), so the accounts that behave do not wait for them.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -34,6 +34,7 @@ use tokio::{
 
 use crate::{
     Changes, Failure, Script,
+    idle_time::IdleTime,
     limits::Limits,
     process::Process,
     protocol::{Answer, Event, Request, Response, Task},
@@ -70,6 +71,7 @@ struct Shared {
     quick_turns: Semaphore,
     probation_turns: Semaphore,
     full_turns: Semaphore,
+    idle_time: IdleTime,
     results: FairShare,
 }
 
@@ -98,6 +100,7 @@ impl Scripts {
             quick_turns: Semaphore::new(processors),
             probation_turns: Semaphore::new(processors.div_ceil(2)),
             full_turns: Semaphore::new(processors.div_ceil(2)),
+            idle_time: IdleTime::default(),
             results: FairShare::new(MEMORY_FOR_RESULTS, Limits::FULL.growth),
         }))
     }
@@ -154,7 +157,8 @@ impl Shared {
             (task.body_bytes(), Request { scripts: vec![script.clone()], tasks: vec![(0, task)] });
         let mut answer = {
             let _turn = self.full_turns.acquire().await;
-            let response = Process::start(&self.program, Limits::FULL).await?.ask(&request).await;
+            let run = async |limits| io::Result::Ok(Process::start(&self.program, limits).await?.ask(&request).await);
+            let response = self.idle_time.prefer(Limits::FULL, run).await?;
             response.map_or_else(Answer::from, |mut response| response.answers.swap_remove(0))
         };
         if let Ok(Some(returned)) = &mut answer.result
@@ -182,19 +186,19 @@ impl Shared {
                     Err(_) => continue,
                 }
             }
-            let (turns, limits) = if probation > 0 {
-                (&self.probation_turns, Limits::PROBATION)
-            } else {
-                (&self.quick_turns, Limits::QUICK)
-            };
-            let _turn = turns.acquire().await;
+            let _turn = if probation > 0 { &self.probation_turns } else { &self.quick_turns }.acquire().await;
             waiting.extend(std::iter::from_fn(|| jobs.try_recv().ok()));
             waiting.retain(|job| !job.answer.is_closed());
             let request = batch_of(waiting.iter().take(batch_size));
             if request.tasks.is_empty() {
                 continue;
             }
-            let response = self.run_quickly(scope, limits, &request).await;
+            let run = |limits| self.run_quickly(scope, limits, &request);
+            let response = if probation > 0 {
+                self.idle_time.prefer(Limits::PROBATION, run).await
+            } else {
+                run(Limits::QUICK).await
+            };
             probation =
                 if response.as_ref().is_some_and(is_within_limits) { probation.max(1) - 1 } else { PROBATION_TURNS };
             match response {
@@ -212,7 +216,7 @@ impl Shared {
     /// The answers to the first tasks of the request, or `None` if the process failed.
     async fn run_quickly(&self, scope: AccountScope, limits: Limits, request: &Request) -> Option<Response> {
         // A process cannot raise its own priority, so the end of a probation takes a new one.
-        let mut process = match self.take_idle(scope).filter(|process| process.limits.niceness == limits.niceness) {
+        let mut process = match self.take_idle(scope).filter(|process| process.limits == limits) {
             Some(process) => process,
             None => Process::start(&self.program, limits).await.ok()?,
         };

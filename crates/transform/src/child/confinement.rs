@@ -23,3 +23,5 @@ pub(super) fn enter() -> io::Result<CpuTimer> {
     }
     Ok(CpuTimer)
 }
+
+pub(super) fn run_only_when_idle() {}

@@ -15,6 +15,9 @@ use nix::{
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
+use thread_priority::{
+    NormalThreadSchedulePolicy, ThreadPriority, ThreadSchedulePolicy, set_thread_priority_and_policy, thread_native_id,
+};
 
 use super::TIME_IS_UP;
 
@@ -71,6 +74,12 @@ pub(super) fn enter() -> io::Result<CpuTimer> {
     let timer = Timer::new(ClockId::CLOCK_PROCESS_CPUTIME_ID, event)?;
     seccompiler::apply_filter(&filter().map_err(io::Error::other)?).map_err(io::Error::other)?;
     Ok(CpuTimer(timer))
+}
+
+/// If the system refuses, the process still has its niceness.
+pub(super) fn run_only_when_idle() {
+    let policy = ThreadSchedulePolicy::Normal(NormalThreadSchedulePolicy::Idle);
+    let _ = set_thread_priority_and_policy(thread_native_id(), ThreadPriority::Min, policy);
 }
 
 /// The node's own files close by themselves, but not those that it inherited from whatever started it.

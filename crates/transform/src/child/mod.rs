@@ -37,6 +37,9 @@ pub fn run() -> ExitCode {
 
 fn serve() -> io::Result<()> {
     let limits: Limits = receive()?;
+    if limits.only_when_idle {
+        confinement::run_only_when_idle();
+    }
     let _ = rustix::process::nice(limits.niceness);
     let mut timer = match confinement::enter() {
         Ok(timer) => timer,

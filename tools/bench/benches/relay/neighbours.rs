@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{process::Command, task::JoinSet, time::sleep};
 
 use crate::{
     figures::{per_second, share, spread},
@@ -108,6 +108,8 @@ pub(crate) async fn pull_beside_backlog() -> Result<String> {
 }
 
 pub(crate) async fn time_to_receiver(rig: &Rig) -> Result<String> {
+    // Linux would write out what the set-up has left after 30 s, and commits stall for a fifth of a second while it does.
+    Command::new("sync").status().await?;
     let before = rig.sink.tally().count;
     rig.sink.gets(before + rig.load.run(8, Some(200), LENGTH).await?.len()).await?;
     Ok(spread(rig.sink.take_delays()))

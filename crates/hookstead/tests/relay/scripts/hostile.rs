@@ -148,3 +148,18 @@ async fn an_event_that_needs_more_than_the_quick_limits_still_goes() {
     }
     assert_eq!(app.requests().iter().map(|request| request.body.len()).collect::<Vec<_>>(), [1, 3 << 20, 1]);
 }
+
+#[tokio::test]
+async fn a_heavy_script_runs_in_idle_time() {
+    const POLICY_FIELD: usize = 40;
+    let relay = Relay::start().await;
+    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    account.destination_with(&app.url, with_script("for (;;);")).await;
+    let is_idle = |child: &std::path::PathBuf| {
+        let policy = |stat: String| stat.split(' ').nth(POLICY_FIELD)?.parse().ok();
+        fs::read_to_string(child.join("stat")).ok().and_then(policy) == Some(nix::libc::SCHED_IDLE)
+    };
+    assert_eq!(relay.node.children().iter().map(is_idle).collect::<Vec<_>>(), [false]);
+    account.endpoint().await.publish().await;
+    until("a process under the idle policy", async || relay.node.children().iter().any(is_idle)).await;
+}
