@@ -60,8 +60,9 @@ pub struct DestinationChanges {
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
     timeout: Option<Span>,
+    /// How many attempts may be under way at once: 32 by default, and 256 for `amqp`.
     #[serde(default, deserialize_with = "sent")]
-    #[schema(value_type = Option<u32>, nullable = false, minimum = 1, maximum = 512, default = 32)]
+    #[schema(value_type = Option<u32>, nullable = false, minimum = 1, maximum = 512)]
     max_concurrency: Option<Count<1, 512>>,
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
@@ -109,7 +110,7 @@ pub struct DestinationChanges {
 creating!(NewDestination, DestinationChanges, ["name"]);
 
 impl Record {
-    pub(super) fn with_defaults(scope: AccountScope, name: Name, now: Timestamp) -> Self {
+    pub(super) fn with_defaults(scope: AccountScope, name: Name, kind: DestinationKind, now: Timestamp) -> Self {
         Self {
             scope,
             id: DestinationId::at(now),
@@ -120,9 +121,9 @@ impl Record {
                 event_types: None,
                 retry_schedule: RetrySchedule::default(),
                 timeout: Span::seconds(15),
-                max_concurrency: 32,
+                max_concurrency: kind.default_concurrency(),
                 signing: Signing::Standard,
-                kind: DestinationKind::Http,
+                kind,
                 filter: None,
                 rate_limit: None,
                 breaker: Some(BreakerSettings::default()),
@@ -154,8 +155,8 @@ pub(super) fn usable_secret(secret: Secret) -> Result<Secret> {
 impl NewDestination {
     pub(super) fn into_record(self, scope: AccountScope, now: Timestamp) -> Result<Record> {
         let Self(changes) = self;
-        let mut record = Record::with_defaults(scope, required("name", changes.name.clone())?, now);
-        replace(&mut record.settings.kind, changes.kind);
+        let (name, kind) = (required("name", changes.name.clone())?, changes.kind.unwrap_or(DestinationKind::Http));
+        let mut record = Record::with_defaults(scope, name, kind, now);
         if let Some(secret) = changes.secret.clone() {
             record.secrets.signing = SecretRing::new(usable_secret(secret)?);
         }

@@ -1,12 +1,13 @@
 //! A destination as the fields that would create it, with its secrets.
 
 use domain::DestinationId;
+use serde::Deserialize;
 use serde_json::json;
 use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::{
-    DestinationChanges,
+    DestinationChanges, DestinationKind,
     record::{self, Record},
 };
 use crate::{
@@ -23,8 +24,14 @@ fn declare(record: &Record) -> Fields {
     all
 }
 
-pub(crate) fn defaults(tenant: Tenant<'_>) -> Fields {
-    declare(&Record::with_defaults(tenant.scope, String::new().into(), tenant.now()))
+/// What each field is if a destination of this one's kind leaves it out.
+pub(crate) fn defaults(tenant: Tenant<'_>, destination: &Fields) -> Fields {
+    let kind = destination.get("kind").and_then(|kind| DestinationKind::deserialize(kind).ok());
+    let mut record =
+        Record::with_defaults(tenant.scope, String::new().into(), kind.unwrap_or(DestinationKind::Http), tenant.now());
+    // The kind has a default too, which does not depend on itself.
+    record.settings.kind = DestinationKind::Http;
+    declare(&record)
 }
 
 pub(crate) async fn all(db: &mut PgConnection, tenant: Tenant<'_>) -> Result<Vec<(Uuid, Fields)>> {

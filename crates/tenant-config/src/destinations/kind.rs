@@ -12,3 +12,10 @@ words! {
         Redis = "redis",
     }
 }
+
+impl DestinationKind {
+    /// A durable queue confirms messages as it syncs them to disk, so it is only fast if many wait for each sync.
+    pub(super) fn default_concurrency(self) -> usize {
+        if self == Self::Amqp { 256 } else { 32 }
+    }
+}

@@ -117,7 +117,7 @@ impl Applying<'_> {
         mut entry: Fields,
         stored: Option<(Uuid, Fields)>,
     ) -> Result<Option<Fields>> {
-        let (tenant, defaults) = (self.tenant, kind.defaults(self.tenant));
+        let (tenant, defaults) = (self.tenant, kind.defaults(self.tenant, &entry));
         if kind == ResourceKind::Destination {
             self.names.resolve(&mut entry)?;
         }

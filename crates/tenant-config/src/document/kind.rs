@@ -45,10 +45,10 @@ impl ResourceKind {
         }
     }
 
-    pub(super) fn defaults(self, tenant: Tenant<'_>) -> Fields {
+    pub(super) fn defaults(self, tenant: Tenant<'_>, entry: &Fields) -> Fields {
         let mut defaults = match self {
             Self::Endpoint => endpoints::declared::defaults(tenant),
-            Self::Destination => destinations::declared::defaults(tenant),
+            Self::Destination => destinations::declared::defaults(tenant, entry),
             Self::AlertChannel => channels::declared::defaults(),
         };
         defaults.retain(|field, _| !matches!(field.as_str(), "name" | "provider"));

@@ -52,9 +52,10 @@ impl Document {
 pub async fn export(db: &mut PgConnection, tenant: Tenant<'_>) -> Result<Document> {
     let (mut document, mut names, mut variables) = (Document::default(), EndpointNames::default(), Default::default());
     for kind in ResourceKind::IN_ORDER {
-        let (all, defaults) = (existing(db, tenant, kind).await?, kind.defaults(tenant));
+        let all = existing(db, tenant, kind).await?;
         names.learn(kind, &all);
         for (name, (_, mut fields)) in all {
+            let defaults = kind.defaults(tenant, &fields);
             fields.retain(|field, value| defaults.get(field) != Some(value));
             // A null has a meaning in a filter. Inside any other field it is the same as nothing.
             fields.iter_mut().filter(|(field, _)| *field != "filter").for_each(|(_, value)| drop_empty(value));

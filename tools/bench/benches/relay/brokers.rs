@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use tokio::{net::TcpStream, time::sleep};
 
-use crate::{load::LARGE, rig::Rig, throughput::beside_plain};
+use crate::{load::LARGE, rig::Rig, throughput::{beside_plain, closely}};
 
 const KEPT_MESSAGES: usize = 1000;
 
@@ -72,13 +72,11 @@ pub(crate) async fn rabbitmq() -> Result<String> {
             .await?;
 
     let mut lines = Vec::new();
-    for (name, at_once) in [("durable", 32), ("durable", 256), ("transient", 32)] {
+    for name in ["durable", "transient"] {
         let (url, settings) = (format!("amqp://127.0.0.1:{port}"), json!({"routing_key": name}));
-        let destination = json!({"kind": "amqp", "url": url, "settings": settings, "max_concurrency": at_once});
-        lines.push(format!(
-            "{name}, {at_once} at once: {}",
-            beside_plain(&Rig::to_broker(LARGE, destination).await?, LARGE).await?
-        ));
+        let destination = json!({"kind": "amqp", "url": url, "settings": settings});
+        let rigs = [Rig::to_broker(LARGE, destination).await?, Rig::plain(LARGE).await?];
+        lines.push(format!("{name}: {}", closely(rigs).await?));
     }
     Ok(lines.join("\n"))
 }

@@ -62,14 +62,14 @@ impl Rig {
     /// Posts as fast as replies come, and says how many events were both acknowledged and received.
     pub(crate) async fn saturate(&self, length: Duration) -> Result<usize> {
         let (before, started) = (self.sink.tally().count, Instant::now());
+        let confirmed_before = if self.has_broker { self.server.delivered().await? } else { 0 };
         let count = self.load.run(CONNECTIONS, None, length).await?.len() * self.load.events_in_a_request();
         if !self.has_broker {
             self.sink.gets(before + count).await?;
         }
-        // A delivery leaves the queue once its broker has acknowledged it.
-        while self.has_broker && self.server.sql("SELECT EXISTS (SELECT FROM queue)").await? == "t" {
+        while self.has_broker && self.server.delivered().await? < confirmed_before + count {
             ensure!(started.elapsed() < length + Duration::from_secs(60), "the broker does not take the events");
-            tokio::time::sleep(Duration::from_millis(20)).await;
+            tokio::time::sleep(Duration::from_millis(5)).await;
         }
         Ok(count)
     }

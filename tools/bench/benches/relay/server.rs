@@ -92,6 +92,16 @@ impl Server {
         Ok(self.api.exchange(request.as_bytes()).await?.body.to_vec())
     }
 
+    /// How many messages its apps and brokers have confirmed.
+    pub(crate) async fn delivered(&self) -> anyhow::Result<usize> {
+        let request = format!("GET /metrics HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {OPERATOR}\r\n\r\n");
+        let mut wire = Wire::connect(&self.address).await?;
+        let metrics = String::from_utf8(wire.exchange(request.as_bytes()).await?.body.to_vec())?;
+        let count =
+            metrics.lines().find_map(|line| line.strip_prefix(r#"hookstead_attempts_total{outcome="delivered"} "#));
+        Ok(count.unwrap_or("0").parse()?)
+    }
+
     /// With one GitHub endpoint and one destination.
     pub(crate) async fn account(&mut self, plan: &str, mut destination: Value) -> anyhow::Result<Account> {
         let account = self.call(OPERATOR, "POST", "/v1/admin/accounts", json!({"name": "Bench", "plan": plan})).await?;

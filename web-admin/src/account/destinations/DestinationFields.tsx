@@ -11,7 +11,7 @@ import { AuthFields, HeaderFields } from "./credentials";
 import { FilterField } from "./FilterField";
 import { KIND_IDS, KINDS } from "./kinds";
 import { RetryFields } from "./RetryFields";
-import { DEFAULTS, SIGNINGS } from "./settings";
+import { defaultsOf, SIGNINGS } from "./settings";
 import { OwnSecretField } from "./signingSecret";
 import { TlsFields } from "./tls";
 
@@ -66,7 +66,7 @@ export function DestinationFields({ destination }: Props) {
           initial={destination ? undefined : "1h"}
           placeholder="Never"
         />
-        {!isPull && <Pacing destination={destination} />}
+        {!isPull && <Pacing destination={destination} kind={kind} />}
       </Section>
       <Section title="Delay and debounce">
         <Input name="delay" label="Delay" placeholder="None" hint={HINTS.delay} />
@@ -131,16 +131,16 @@ function EndpointChoice({ destination }: Props) {
   );
 }
 
-function Pacing({ destination }: Props) {
+function Pacing({ destination, kind }: Props & { kind: DestinationKind }) {
   const hasBreaker = !destination || Boolean(destination.breaker);
   return (
     <>
       <div className="pair">
-        <Input name="timeout" label="Timeout" placeholder={DEFAULTS.timeout} />
+        <Input name="timeout" label="Timeout" placeholder={defaultsOf(kind).timeout} />
         <Input
           name="max_concurrency"
           label="Requests at once"
-          placeholder={String(DEFAULTS.max_concurrency)}
+          placeholder={String(defaultsOf(kind).max_concurrency)}
           inputMode="numeric"
         />
         <Input name="rate_limit" label="Requests a second" placeholder="No limit" inputMode="decimal" />

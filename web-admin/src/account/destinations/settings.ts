@@ -8,7 +8,7 @@ import { readTls } from "./tls";
 
 export const SIGNINGS = ["standard", "provider"] as const;
 
-export const DEFAULTS = { timeout: "15s", max_concurrency: 32 };
+export const defaultsOf = (kind: DestinationKind) => ({ timeout: "15s", max_concurrency: kind === "amqp" ? 256 : 32 });
 
 export function readDestination(entries: Entries, kind: DestinationKind, present?: Destination) {
   const shared = {
@@ -33,8 +33,8 @@ export function readDestination(entries: Entries, kind: DestinationKind, present
     settings: readBroker(entries, kind, present),
     give_up_on: kind === "http" ? entries.list("give_up_on") : undefined,
     // Leaving these out of a change would keep what the user has just cleared.
-    timeout: entries.optional("timeout") ?? (present && DEFAULTS.timeout),
-    max_concurrency: entries.number("max_concurrency") ?? (present && DEFAULTS.max_concurrency),
+    timeout: entries.optional("timeout") ?? (present && defaultsOf(kind).timeout),
+    max_concurrency: entries.number("max_concurrency") ?? (present && defaultsOf(kind).max_concurrency),
     rate_limit: entries.number("rate_limit"),
     breaker: entries.checked("has_breaker")
       ? {

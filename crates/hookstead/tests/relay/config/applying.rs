@@ -178,3 +178,21 @@ async fn the_manuals_file_and_workflow_set_up_staging_and_production() {
         assert_eq!(named(&account, "destinations", "billing").await["url"], url);
     }
 }
+
+#[tokio::test]
+async fn a_default_that_depends_on_the_kind_is_the_same_in_a_file_as_in_the_api() {
+    let relay = Relay::start().await;
+    let account = relay.account().await;
+    let broker = json!({"kind": "amqp", "url": "amqp://127.0.0.1:9", "settings": {"routing_key": "events"}});
+    let with = |name, more: Value| {
+        let fields = broker.as_object().unwrap().clone().into_iter().chain(more.as_object().unwrap().clone());
+        Value::Object(fields.chain([("name".to_owned(), json!(name))]).collect())
+    };
+    assert_eq!(account.create("/v1/destinations", with("usual", json!({}))).await["max_concurrency"], 256);
+    let file = json!({"destinations": [with("usual", json!({})), with("slow", json!({"max_concurrency": 32}))]});
+    let applied = Checkout::with(file.to_string()).succeeds(&account, "apply").await;
+    assert!(applied.contains("1 added, 0 changed"), "{applied}");
+    let exported = account.shown("config export").await;
+    assert_eq!(exported.lines().filter(|line| line.contains("max_concurrency")).count(), 1, "{exported}");
+    assert!(exported.contains("max_concurrency: 32") && exported.matches("kind: amqp").count() == 2, "{exported}");
+}
