@@ -97,7 +97,7 @@ async fn an_embedded_postgresql_that_dies_is_started_again() {
     assert!(node.end_by(Signal::SIGTERM).await.success());
 }
 
-async fn an_outage_is_a_quick_503_and_heals_unaided(break_link: fn(&Wire)) {
+async fn an_outage_is_a_quick_503_and_heals_unaided(break_link: fn(&Wire), length: Duration) {
     let (db, up) = (Db::create().await, Gate::default());
     let wire = Wire::to(&db, "marker").await;
     let node = Launch::on(&wire.url).flags(&["--lease", "3s"]).start().await;
@@ -122,9 +122,9 @@ async fn an_outage_is_a_quick_503_and_heals_unaided(break_link: fn(&Wire)) {
     assert_eq!(account.get("/v1/events").await.status, 503);
     assert_eq!((node.visitor().get("/readyz").await.status, node.visitor().get("/healthz").await.status), (503, 200));
     node.prints("the lease lapsed").await;
-    // Timeouts and pauses run on the monotonic clock, which a test cannot move, so the outage lasts a real minute.
+    // Timeouts and pauses run on the monotonic clock, which a test cannot move, so the outage takes real time.
     let (mut probes, sent) = (tokio::time::interval(Duration::from_secs(2)), app.count());
-    while broken_at.elapsed() < Duration::from_secs(60) {
+    while broken_at.elapsed() < length {
         probes.tick().await;
         assert_eq!(node.visitor().get("/readyz").await.status, 503);
     }
@@ -146,10 +146,17 @@ async fn an_outage_is_a_quick_503_and_heals_unaided(break_link: fn(&Wire)) {
 
 #[tokio::test]
 async fn a_cut_database_link_is_a_quick_503_and_heals_unaided() {
-    an_outage_is_a_quick_503_and_heals_unaided(Wire::cut).await;
+    an_outage_is_a_quick_503_and_heals_unaided(Wire::cut, Duration::from_secs(12)).await;
 }
 
 #[tokio::test]
 async fn a_stalled_database_link_is_a_quick_503_and_heals_unaided() {
-    an_outage_is_a_quick_503_and_heals_unaided(Wire::stall).await;
+    an_outage_is_a_quick_503_and_heals_unaided(Wire::stall, Duration::from_secs(12)).await;
+}
+
+/// A minute outlasts every timeout and pause that a node has.
+#[tokio::test]
+async fn long_trial_of_a_database_link_that_is_cut_or_stalled_for_a_minute() {
+    let for_a_minute = |break_link| an_outage_is_a_quick_503_and_heals_unaided(break_link, Duration::from_secs(60));
+    join_all([Wire::cut, Wire::stall].map(for_a_minute)).await;
 }

@@ -61,9 +61,16 @@ fn ports() -> impl Iterator<Item = u16> {
     [5432].into_iter().chain(CITUS.iter().flat_map(|_| WORKER_PORTS))
 }
 
-async fn run_on(port: u16, database: &str, sql: &str) -> Vec<PgRow> {
-    let mut db = PgConnection::connect(&url_of(port, database)).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut db).await.unwrap()
+async fn connect_to(port: u16, database: &str) -> PgConnection {
+    PgConnection::connect(&url_of(port, database)).await.unwrap()
+}
+
+async fn run(db: &mut PgConnection, sql: &str) -> Vec<PgRow> {
+    sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(db).await.unwrap()
+}
+
+async fn run_on(port: u16, database: &str, sql: &str) {
+    run(&mut connect_to(port, database).await, sql).await;
 }
 
 /// Citus's own process is spared, since it would start again in the way of a drop.
@@ -73,16 +80,12 @@ fn end_sessions_in(database: &str) -> String {
 }
 
 /// A coordinator that goes in the middle of a commit leaves it prepared on the workers, where it would block a shard's move.
-async fn drop_everywhere(name: &str) {
-    for port in ports() {
-        run_on(port, "postgres", &end_sessions_in(name)).await;
-        for row in
-            run_on(port, "postgres", &format!("SELECT gid FROM pg_prepared_xacts WHERE database = '{name}'")).await
-        {
-            run_on(port, name, &format!("ROLLBACK PREPARED '{}'", row.get::<&str, _>(0))).await;
-        }
-        run_on(port, "postgres", &format!("DROP DATABASE {name} WITH (FORCE)")).await;
+async fn drop_database(server: &mut PgConnection, port: u16, name: &str) {
+    run(server, &end_sessions_in(name)).await;
+    for row in run(server, &format!("SELECT gid FROM pg_prepared_xacts WHERE database = '{name}'")).await {
+        run_on(port, name, &format!("ROLLBACK PREPARED '{}'", row.get::<&str, _>(0))).await;
     }
+    run(server, &format!("DROP DATABASE {name} WITH (FORCE)")).await;
 }
 
 /// Copying a database is much quicker than migrating one.
@@ -113,11 +116,12 @@ impl Db {
     async fn like(template: &str) -> Self {
         let (name, _turn) = (format!("test_{}", fastrand::u64(..)), TURNS.acquire().await.unwrap());
         let finished = mem::take(&mut *FINISHED.lock().unwrap());
-        for name in finished {
-            drop_everywhere(&name).await;
-        }
         for port in ports() {
-            run_on(port, "postgres", &format!("CREATE DATABASE {name} TEMPLATE {template}")).await;
+            let mut server = connect_to(port, "postgres").await;
+            for name in &finished {
+                drop_database(&mut server, port, name).await;
+            }
+            run(&mut server, &format!("CREATE DATABASE {name} TEMPLATE {template}")).await;
         }
         let url = url_of(5432, &name);
         Self { readers: PgPoolOptions::new().max_connections(2).connect_lazy(&url).unwrap(), url, name, _turn }
@@ -128,7 +132,7 @@ impl Db {
     }
 
     pub(crate) async fn on_worker(&self, port: u16) -> PgConnection {
-        PgConnection::connect(&url_of(port, &self.name)).await.unwrap()
+        connect_to(port, &self.name).await
     }
 
     pub(crate) async fn connect(&self) -> PgConnection {
@@ -136,7 +140,7 @@ impl Db {
     }
 
     pub(crate) async fn execute(&self, sql: &str) {
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.connect().await).await.unwrap();
+        run(&mut self.connect().await, sql).await;
     }
 
     pub(crate) async fn count(&self, rows: &str) -> i64 {
