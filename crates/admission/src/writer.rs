@@ -1,7 +1,7 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use bodies::{Bodies, FreshPayloads, LARGE_BYTES};
-use database::{Batcher, Database, Statement};
+use database::{Batcher, Database, Statement, citus::Copies};
 use domain::{AccountId, AccountScope};
 use fairness::Share;
 use jobs::Wakeups;
@@ -125,7 +125,7 @@ impl Statement for StoreEvents {
         !is_large(event) && !event.needs_coordinator()
     }
 
-    async fn copy(db: &mut PgConnection, items: &[&Self::Item]) -> database::Result<String> {
+    async fn copy(db: &mut PgConnection, items: &[&Self::Item]) -> database::Result<Copies> {
         Ok(shard_copies::copy(db, &items.iter().map(|(event, _)| event.scope).collect::<Vec<_>>(), &[]).await?)
     }
 

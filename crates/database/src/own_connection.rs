@@ -14,16 +14,22 @@ pub struct OwnConnection {
     database: Database,
     connection: Option<PgConnection>,
     is_shared: bool,
+    stays_on_coordinator: bool,
 }
 
 impl OwnConnection {
     pub fn new(database: &Database) -> Self {
-        Self { database: database.clone(), connection: None, is_shared: false }
+        Self { database: database.clone(), connection: None, is_shared: false, stays_on_coordinator: false }
     }
 
     /// A connection for work that many accounts wait for. It gives up on a lock almost at once, with [`Error::Locked`].
     pub fn shared(database: &Database) -> Self {
         Self { is_shared: true, ..Self::new(database) }
+    }
+
+    /// A shared connection that reads no distributed table, so that its plans are fixed on Citus too.
+    pub(crate) fn on_coordinator(database: &Database) -> Self {
+        Self { stays_on_coordinator: true, ..Self::shared(database) }
     }
 
     /// Runs `work`, or gives up on the connection after `limit`. Giving up sends no cancel request, so a commit
@@ -33,15 +39,16 @@ impl OwnConnection {
         limit: Duration,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T, E>,
     ) -> Result<T> {
+        let is_distributed = self.database.is_distributed() && !self.stays_on_coordinator;
         let mut db = match self.connection.take() {
             Some(db) => db,
-            None => self.database.connect_own(self.is_shared).await?,
+            None => self.database.connect_own(is_distributed, self.is_shared).await?,
         };
         let whole = async {
             if !self.database.is_behind_pooler() {
                 return work(&mut db).await.map_err(E::into);
             }
-            let begin = settings::begin_as_own(self.database.is_distributed(), self.is_shared);
+            let begin = settings::begin_as_own(is_distributed, self.is_shared);
             let mut tx = db.begin_with(AssertSqlSafe(begin)).await?;
             let result = work(&mut tx).await.map_err(E::into);
             if result.is_ok() {

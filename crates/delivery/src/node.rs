@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use bodies::{Bodies, FreshPayloads, LARGE_BYTES, Payload};
-use database::{Batcher, Database, Error, OwnConnection, Statement};
+use database::{Batcher, Database, Error, OwnConnection, Statement, citus::Copies};
 use domain::{AccountId, AccountScope, Clock, Span, SystemScope};
 use fairness::FairShare;
 use jobs::Wakeups;
@@ -149,7 +149,7 @@ impl Statement for ReadRounds {
         true
     }
 
-    async fn copy(db: &mut PgConnection, items: &[&Self::Item]) -> database::Result<String> {
+    async fn copy(db: &mut PgConnection, items: &[&Self::Item]) -> database::Result<Copies> {
         let (scopes, leases): (Vec<_>, Vec<_>) =
             items.iter().map(|(round, _)| (round.lease.scope, round.lease)).unzip();
         Ok(shard_copies::copy(db, &scopes, &leases).await?)
@@ -193,7 +193,7 @@ impl Statement for RecordOutcomes {
 
     const COPY_LOCKS: bool = true;
 
-    async fn copy(db: &mut PgConnection, batch: &[&Outcome]) -> database::Result<String> {
+    async fn copy(db: &mut PgConnection, batch: &[&Outcome]) -> database::Result<Copies> {
         Ok(shard_copies::copy_and_hold(db, &batch.iter().map(|outcome| outcome.lease).collect::<Vec<_>>()).await?)
     }
 

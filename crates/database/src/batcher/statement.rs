@@ -3,7 +3,7 @@ use std::time::Duration;
 use domain::AccountId;
 use sqlx::PgConnection;
 
-use crate::Result;
+use crate::{Result, citus::Copies};
 
 /// The slowest that a working database is taken to move a large item.
 const BYTES_A_SECOND: usize = 5 << 20;
@@ -45,9 +45,9 @@ pub trait Statement: Send + Sync + 'static {
     /// Whether `copy` locks its rows. They then stay locked until the shards have committed.
     const COPY_LOCKS: bool = false;
 
-    /// The coordinator's rows that these items read, as a JSON object with a list for each table.
-    fn copy(_coordinator: &mut PgConnection, _items: &[&Self::Item]) -> impl Future<Output = Result<String>> + Send {
-        async { Ok("{}".into()) }
+    /// The coordinator's rows that these items read.
+    fn copy(_coordinator: &mut PgConnection, _items: &[&Self::Item]) -> impl Future<Output = Result<Copies>> + Send {
+        async { Ok(Copies::default()) }
     }
 
     fn timeout_for(bytes: usize) -> Duration {

@@ -2,11 +2,13 @@
 //!
 //! No statement here is checked at compile time, since the functions that they call come with the extension.
 
+mod copies;
 pub(crate) mod shard_connection;
 pub(crate) mod shards;
 
 use sqlx::{Connection, Executor, PgConnection};
 
+pub use self::copies::Copies;
 use crate::{PrepareError, migrate, schema, settings::NODE_NAME};
 
 /// Citus calls a trigger unsafe because it fires on the shard. Ours keep to the shard that they fire on.

@@ -3,6 +3,7 @@
 
 use std::{
     collections::{HashMap, hash_map::Entry},
+    iter,
     sync::{Arc, PoisonError},
     time::Duration,
 };
@@ -58,17 +59,20 @@ impl Shards {
         coordinator: &mut PgConnection,
         accounts: &[Uuid],
     ) -> sqlx::Result<HashMap<AccountId, Placement>> {
+        // The shard is found in a subquery. In the join's condition it would be found again for each placement of each table.
         let placements = "
-            SELECT account, shardid, nodename, nodeport FROM unnest($2::uuid[]) AS account
-            JOIN pg_dist_placement ON shardid = get_shard_id_for_distribution_column($1::regclass, account) AND shardstate = 1
-            JOIN pg_dist_node USING (groupid) WHERE noderole = 'primary' AND metadatasynced
+            SELECT accounts, shardid, nodename, nodeport FROM (
+                SELECT get_shard_id_for_distribution_column($1::regclass, account) AS shardid, array_agg(account) AS accounts
+                FROM unnest($2::uuid[]) AS account GROUP BY 1
+            ) AS wanted JOIN pg_dist_placement USING (shardid) JOIN pg_dist_node USING (groupid)
+            WHERE shardstate = 1 AND noderole = 'primary' AND metadatasynced
         ";
         let rows = sqlx::query_as(placements).bind(self.layout.tables.first()).bind(accounts);
-        let rows: Vec<(Uuid, _, _, _)> = rows.fetch_all(coordinator).await?;
-        Ok(rows
-            .into_iter()
-            .map(|(account, shard, host, port)| (account.into(), Placement { shard, host, port }))
-            .collect())
+        let rows: Vec<(Vec<Uuid>, _, _, _)> = rows.fetch_all(coordinator).await?;
+        let of_accounts = rows.into_iter().flat_map(|(accounts, shard, host, port)| {
+            accounts.into_iter().map(AccountId::from).zip(iter::repeat(Placement { shard, host, port }))
+        });
+        Ok(of_accounts.collect())
     }
 
     /// Runs `work` in a transaction on the shard. It fails at once if no connection is open, and opens one for the next time.

@@ -163,7 +163,7 @@ pub(crate) async fn read_heads(
     let rows = sqlx::query!(
         "
         SELECT id, last_id, heads FROM blocks WHERE account_id = $1 AND last_id = ANY (ARRAY(
-            SELECT (SELECT last_id FROM blocks WHERE account_id = $1 AND last_id >= event ORDER BY last_id LIMIT 1)
+            SELECT DISTINCT (SELECT last_id FROM blocks WHERE account_id = $1 AND last_id >= event ORDER BY last_id LIMIT 1)
             FROM unnest($2::uuid[]) AS event
         ))
         ",
