@@ -6,14 +6,12 @@ use domain::{EventId, Headers, time_of};
 use providers::{MAX_UNPACKED_BYTES, json_in, unpack};
 use serde_json::{Map, Value, json};
 
+use super::big_integers;
 use crate::{Failure, protocol::Event};
-
-/// An integer with fewer digits is less than 2^53.
-const DIGITS_OF_A_BIG_INTEGER: usize = 16;
 
 /// What `runner.js` builds the event from.
 pub(super) struct Parts<'a> {
-    /// JSON: the event without its body, the time for its clock, and the seed of its random numbers.
+    /// JSON: the event without its body, the time for its clock, the seed of its random numbers, and where its big integers are.
     pub(super) head: String,
     pub(super) text: Cow<'a, str>,
     /// The JSON for `event.body`, if that is not `text` itself.
@@ -44,7 +42,7 @@ impl<'a> Parts<'a> {
             },
             "now": time_of(id.uuid()).timestamp_millis(),
             "seed": seed.as_bytes().as_chunks().0[..4].iter().map(|&bytes| i32::from_be_bytes(bytes)).collect::<Vec<_>>(),
-            "mayHaveBigIntegers": may_have_big_integers(json.as_deref().unwrap_or(&text).as_bytes()),
+            "bigIntegers": big_integers::steps_to(json.as_deref().unwrap_or(&text)),
         });
         Ok(Self { head: head.to_string(), text, json })
     }
@@ -86,20 +84,4 @@ fn joined(headers: &Headers) -> Map<String, Value> {
         *entry = entry.as_str().map_or_else(|| value.to_string(), |earlier| format!("{earlier}, {value}")).into();
     }
     joined
-}
-
-/// Keeping big integers makes parsing several times as slow, so it is done only where the JSON may have one.
-fn may_have_big_integers(json: &[u8]) -> bool {
-    // A run of digits that long covers one of these places.
-    let places = (0..json.len()).step_by(DIGITS_OF_A_BIG_INTEGER).filter(|&at| json[at].is_ascii_digit());
-    let mut end = 0;
-    places.into_iter().any(|at| {
-        if at < end {
-            return false;
-        }
-        let start = json[..at].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |before| before + 1);
-        end = at + json[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        end - start >= DIGITS_OF_A_BIG_INTEGER
-            && json[..start].last().is_none_or(|before| b":,[- \t\r\n".contains(before))
-    })
 }

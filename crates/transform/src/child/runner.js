@@ -5,16 +5,27 @@
 
   class BadResult extends Error {}
 
-  /** @type {(key: string, value: unknown, context?: { source?: string }) => unknown} */
-  function keepDigits(_, value, context) {
-    const isBig = typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "");
-    return isBig ? BigInt(context?.source ?? "") : value;
+  // `big_integers.rs` describes the steps. Where a key is repeated, a step can lead to a value that has been replaced.
+  /** @type {(parsed: unknown, steps: [number, string, string?][]) => unknown} */
+  function withBigIntegers(parsed, steps) {
+    const whole = [parsed];
+    /** @type {object[]} */
+    const holders = [whole];
+    for (const [depth, key, digits] of steps) {
+      const holder = holders[depth] ?? {};
+      /** @type {unknown} */
+      const value = Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+      const isRounded = ["number", "bigint"].includes(typeof value) && Number(value) === Number(digits);
+      if (digits === undefined) holders[depth + 1] = Object(value);
+      else if (isRounded && !Number.isSafeInteger(value)) Reflect.set(holder, key, BigInt(digits));
+    }
+    return whole[0];
   }
 
-  /** @type {(json: string, mayHaveBigIntegers: boolean) => unknown} */
-  function parseBody(json, mayHaveBigIntegers) {
+  /** @type {(json: string, bigIntegers: string) => unknown} */
+  function parseBody(json, bigIntegers) {
     try {
-      return JSON.parse(json.startsWith("\ufeff") ? json.slice(1) : json, mayHaveBigIntegers ? keepDigits : undefined);
+      return withBigIntegers(JSON.parse(json.startsWith("\ufeff") ? json.slice(1) : json), JSON.parse(bigIntegers));
     } catch (error) {
       if (error instanceof SyntaxError) return null;
       throw error;
@@ -79,7 +90,7 @@
   return {
     async run(script, env, head, text, json, keepsLogs) {
       /** @type {Head} */
-      const { event: known, now, seed, mayHaveBigIntegers } = JSON.parse(head);
+      const { event: known, now, seed, bigIntegers } = JSON.parse(head);
       realm.begin({ now, seed, logs: keepsLogs ? [] : null });
       /** @type {{ value: unknown } | undefined} */
       let parsed;
@@ -88,7 +99,7 @@
         headers: { ...known.headers },
         // A script that reads only the headers does not pay for parsing a large body.
         get body() {
-          return (parsed ??= { value: parseBody(json ?? text, mayHaveBigIntegers) }).value;
+          return (parsed ??= { value: parseBody(json ?? text, bigIntegers) }).value;
         },
         set body(value) {
           parsed = { value };

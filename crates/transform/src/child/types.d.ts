@@ -25,7 +25,7 @@ interface KnownEvent {
 
 interface Head extends Omit<RunState, "logs"> {
   event: KnownEvent;
-  mayHaveBigIntegers: boolean;
+  bigIntegers: string;
 }
 
 interface Arrived extends KnownEvent {

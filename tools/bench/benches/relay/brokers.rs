@@ -13,7 +13,11 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use tokio::{net::TcpStream, time::sleep};
 
-use crate::{load::LARGE, rig::Rig, throughput::{beside_plain, closely}};
+use crate::{
+    load::LARGE,
+    rig::Rig,
+    throughput::{beside_plain, closely},
+};
 
 const KEPT_MESSAGES: usize = 1000;
 

@@ -18,8 +18,14 @@ async fn a_script_reads_json_forms_and_compressed_bodies_with_all_their_digits()
     let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
     gzip.write_all(br#"{"a":1}"#).unwrap();
     let digits = r#"{"id":9007199254740993,"ids":[-18446744073709551615,7,0.1234567890123456,"12345678901234567"]}"#;
+    let odd_keys = r#"{"__proto__":{"constructor":[{"\"\\":9007199254740993}]},"safe":9007199254740991}"#;
+    let repeated = r#"{"a":9007199254740993,"b":{"c":9007199254740993},"a":9007199254740992,"b":7}"#;
     for ((name, value), sent, expected) in [
         (JSON, digits.as_bytes().to_vec(), digits),
+        (JSON, odd_keys.into(), odd_keys),
+        (JSON, repeated.into(), r#"{"a":9007199254740992,"b":7}"#),
+        (JSON, "9007199254740993".into(), "9007199254740993"),
+        (JSON, "{9007199254740993".into(), "null"),
         (JSON, "\u{feff}[1]".into(), "[1]"),
         (JSON, b"<a>\xff</a>".into(), "null"),
         (FORM, b"a=1+2&b=%C3%A9&a=3&__proto__=x".into(), r#"{"__proto__":"x","a":["1 2","3"],"b":"é"}"#),
