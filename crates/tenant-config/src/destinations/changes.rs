@@ -62,7 +62,7 @@ pub struct DestinationChanges {
     timeout: Option<Span>,
     /// How many attempts may be under way at once: 32 by default, and 256 for `amqp`.
     #[serde(default, deserialize_with = "sent")]
-    #[schema(value_type = Option<u32>, nullable = false, minimum = 1, maximum = 512)]
+    #[schema(value_type = Option<u32>, nullable = false, minimum = 1, maximum = 512, default = 32)]
     max_concurrency: Option<Count<1, 512>>,
     #[serde(default, deserialize_with = "sent")]
     #[schema(nullable = false)]
