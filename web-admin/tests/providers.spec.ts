@@ -56,7 +56,8 @@ test("an event is published to one destination", async ({ page, account, receive
   await field(dialog, "Send it to").selectOption({ label: "Ada" });
   await expectAccessible(page);
   await submit(dialog, { Type: "invoice.paid", Data: '{"id": 12345678901234567890}' }, "Publish");
-  await expect(page.getByText("Published by the API")).toBeVisible();
   await expect(page.getByText("published to other destinations only")).toBeVisible();
+  // The list has these words too, so they are looked for only once the event's page has opened.
+  await expect(page.getByText("Published by the API")).toBeVisible();
   await expect.poll(() => receiver.accepted).toEqual([expect.stringContaining('"data":{"id":12345678901234567890}')]);
 });
