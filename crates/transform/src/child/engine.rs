@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use rquickjs::{Context, Ctx, Error, Function, Module, Object, Promise, Runtime, Value, context::EvalOptions};
 
-use super::event::Parts;
+use super::{big_integers, event::Parts};
 use crate::{
     Failure, Script,
     limits::Limits,
@@ -34,7 +34,8 @@ impl<'js> Engine<'js> {
     pub(super) fn new(context: Ctx<'js>, limits: Limits) -> rquickjs::Result<Self> {
         let function = |source, name| context.eval_with_options::<Function, _>(source, named(name));
         let realm: Object = function(include_str!("realm.js"), "realm")?.call(())?;
-        let runner = function(include_str!("runner.js"), "runner")?.call((realm,))?;
+        let find_big_integers = Function::new(context.clone(), |json: String| big_integers::steps_to(&json))?;
+        let runner = function(include_str!("runner.js"), "runner")?.call((realm, find_big_integers))?;
         Ok(Self { context, limits, runner, compiled: HashMap::new(), is_spent: false })
     }
 

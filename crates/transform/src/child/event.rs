@@ -6,12 +6,11 @@ use domain::{EventId, Headers, time_of};
 use providers::{MAX_UNPACKED_BYTES, json_in, unpack};
 use serde_json::{Map, Value, json};
 
-use super::big_integers;
 use crate::{Failure, protocol::Event};
 
 /// What `runner.js` builds the event from.
 pub(super) struct Parts<'a> {
-    /// JSON: the event without its body, the time for its clock, the seed of its random numbers, and where its big integers are.
+    /// JSON: the event without its body, the time for its clock, and the seed of its random numbers.
     pub(super) head: String,
     pub(super) text: Cow<'a, str>,
     /// The JSON for `event.body`, if that is not `text` itself.
@@ -42,7 +41,6 @@ impl<'a> Parts<'a> {
             },
             "now": time_of(id.uuid()).timestamp_millis(),
             "seed": seed.as_bytes().as_chunks().0[..4].iter().map(|&bytes| i32::from_be_bytes(bytes)).collect::<Vec<_>>(),
-            "bigIntegers": big_integers::steps_to(json.as_deref().unwrap_or(&text)),
         });
         Ok(Self { head: head.to_string(), text, json })
     }

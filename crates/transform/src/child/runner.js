@@ -1,6 +1,6 @@
 // Builds a script's arguments, calls it, and turns what it returns into text for the parent.
 
-(/** @type {(realm: Realm) => Runner} */ function prepareRunner(realm) {
+(/** @type {(realm: Realm, findBigIntegers: (json: string) => string) => Runner} */ function prepareRunner(realm, findBigIntegers) {
   const CHANGEABLE = ["body", "headers", "method", "path", "query"];
 
   class BadResult extends Error {}
@@ -22,10 +22,10 @@
     return whole[0];
   }
 
-  /** @type {(json: string, bigIntegers: string) => unknown} */
-  function parseBody(json, bigIntegers) {
+  /** @param {string} json */
+  function parseBody(json) {
     try {
-      return withBigIntegers(JSON.parse(json.startsWith("\ufeff") ? json.slice(1) : json), JSON.parse(bigIntegers));
+      return withBigIntegers(JSON.parse(json.startsWith("\ufeff") ? json.slice(1) : json), JSON.parse(findBigIntegers(json)));
     } catch (error) {
       if (error instanceof SyntaxError) return null;
       throw error;
@@ -90,7 +90,7 @@
   return {
     async run(script, env, head, text, json, keepsLogs) {
       /** @type {Head} */
-      const { event: known, now, seed, bigIntegers } = JSON.parse(head);
+      const { event: known, now, seed } = JSON.parse(head);
       realm.begin({ now, seed, logs: keepsLogs ? [] : null });
       /** @type {{ value: unknown } | undefined} */
       let parsed;
@@ -99,7 +99,7 @@
         headers: { ...known.headers },
         // A script that reads only the headers does not pay for parsing a large body.
         get body() {
-          return (parsed ??= { value: parseBody(json ?? text, bigIntegers) }).value;
+          return (parsed ??= { value: parseBody(json ?? text) }).value;
         },
         set body(value) {
           parsed = { value };

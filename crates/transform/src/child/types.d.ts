@@ -25,7 +25,6 @@ interface KnownEvent {
 
 interface Head extends Omit<RunState, "logs"> {
   event: KnownEvent;
-  bigIntegers: string;
 }
 
 interface Arrived extends KnownEvent {
