@@ -155,7 +155,7 @@ pub(super) fn usable_secret(secret: Secret) -> Result<Secret> {
 impl NewDestination {
     pub(super) fn into_record(self, scope: AccountScope, now: Timestamp) -> Result<Record> {
         let Self(changes) = self;
-        let (name, kind) = (required("name", changes.name.clone())?, changes.kind.unwrap_or(DestinationKind::Http));
+        let (name, kind) = (required("name", changes.name.clone())?, changes.kind.unwrap_or_default());
         let mut record = Record::with_defaults(scope, name, kind, now);
         if let Some(secret) = changes.secret.clone() {
             record.secrets.signing = SecretRing::new(usable_secret(secret)?);

@@ -27,10 +27,9 @@ fn declare(record: &Record) -> Fields {
 /// What each field is if a destination of this one's kind leaves it out.
 pub(crate) fn defaults(tenant: Tenant<'_>, destination: &Fields) -> Fields {
     let kind = destination.get("kind").and_then(|kind| DestinationKind::deserialize(kind).ok());
-    let mut record =
-        Record::with_defaults(tenant.scope, String::new().into(), kind.unwrap_or(DestinationKind::Http), tenant.now());
+    let mut record = Record::with_defaults(tenant.scope, String::new().into(), kind.unwrap_or_default(), tenant.now());
     // The kind has a default too, which does not depend on itself.
-    record.settings.kind = DestinationKind::Http;
+    record.settings.kind = DestinationKind::default();
     declare(&record)
 }
 

@@ -2,7 +2,9 @@ use domain::words;
 
 words! {
     /// A `pull` destination has no URL: its app asks for events.
+    #[derive(Default)]
     pub enum DestinationKind {
+        #[default]
         Http = "http",
         Pull = "pull",
         Sqs = "sqs",
