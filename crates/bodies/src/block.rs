@@ -38,6 +38,12 @@ impl Fill {
         Self { first, events: 0, bytes: 0 }
     }
 
+    /// Whether a stored block has enough room to be worth rewriting with more events. Its `bytes` leave out the heads, so
+    /// even a full block seems to have a little.
+    pub fn is_worth_rewriting(&self) -> bool {
+        4 * self.events < 3 * MOST_EVENTS && 4 * self.bytes < 3 * MOST_BYTES
+    }
+
     /// Adds an event if the block has room, and would not then span longer than `span`. An empty block takes any event.
     pub fn take(&mut self, id: EventId, bytes: usize, span: Span) -> bool {
         let is_in_span = time_of(id.uuid()) <= time_of(self.first.uuid()) + span;
@@ -155,5 +161,17 @@ mod tests {
             listed.map(move |it| Entry { id: it.id, head: it.head, body: bodies.slice(it.range) })
         });
         assert!(read.eq(entries));
+    }
+
+    #[test]
+    fn a_block_that_its_heads_have_filled_is_not_rewritten() {
+        let head = Head { headers: vec![b'h'; 1000].into(), ..Head::default() };
+        let entry = || Entry { id: EventId::at(Timestamp::UNIX_EPOCH), head: head.clone(), body: vec![0; 9000].into() };
+        let blocks = pack(&key_of("secret", 1), (0..300).map(|_| entry()).collect());
+        let fills = blocks.iter().map(|it| Fill { first: it.first, events: it.events, bytes: it.body_bytes });
+        assert_eq!(
+            fills.map(|it| (it.events, it.is_worth_rewriting())).collect::<Vec<_>>(),
+            [(209, false), (91, true)]
+        );
     }
 }

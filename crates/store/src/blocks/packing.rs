@@ -33,7 +33,7 @@ pub struct Wanted {
 /// Packs one block's worth of bodies, and returns the id to go on from. Must run in a transaction that holds
 /// [`Lock::Pack`].
 ///
-/// A body that arrived late joins the block whose range it lies in, and others join the last block while that has room.
+/// A body that arrived late joins the block whose range it lies in, and others join the last block while a quarter of it is free.
 /// Bodies that cannot be packed stay where they are, and are read from there.
 pub async fn pack_next(
     db: &mut PgConnection,
@@ -63,7 +63,9 @@ pub async fn pack_next(
     let is_before_next = |id| next.is_none_or(|next| id < next.first_id);
     let fill_of =
         |it: Block| Fill { first: it.first_id.into(), events: it.events as usize, bytes: it.body_bytes as usize };
-    let has_room = |it: &Block| it.uploading_until.is_none() && fill_of(*it).take(first, size, wanted.span);
+    let has_room = |it: &Block| {
+        it.uploading_until.is_none() && fill_of(*it).is_worth_rewriting() && fill_of(*it).take(first, size, wanted.span)
+    };
     if let Some(block) = previous.filter(has_room) {
         match read(db, bodies, scope, block).await {
             Err(Error::Corrupt(_) | Error::ArchiveUnavailable(_)) => {}

@@ -23,6 +23,8 @@ const SEARCHED_EVENTS: u32 = 30_000;
 /// At this rate, 3,600 events arrive within `PACK_AFTER`. So do those of an account with one a second, within the default hour.
 const RATE: u32 = 1800;
 const PACK_AFTER: &str = "--pack-after=2s";
+/// Usage is rolled up this often. With the default, that table would hold a minute of these events, and not of one a second.
+const RETENTION_INTERVAL: &str = "--retention-interval=1s";
 const SIZES: &str = "SELECT relname, pg_total_relation_size(oid) AS bytes FROM pg_class
     WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace";
 
@@ -64,7 +66,7 @@ async fn total_bytes(rig: &Rig) -> Result<usize> {
 }
 
 pub(crate) async fn disk() -> Result<String> {
-    let mut rig = Rig::new(LARGE, 1, json!({}), &[PACK_AFTER]).await?;
+    let mut rig = Rig::new(LARGE, 1, json!({}), &[PACK_AFTER, RETENTION_INTERVAL]).await?;
     let (empty, body_bytes) = (total_bytes(&rig).await?, fill(&rig, EVENTS, RATE).await?);
     packed(&rig).await?;
     rig.server.sql("VACUUM").await?;
