@@ -3,6 +3,9 @@
 //! However nice a process is, the kernel lets it finish its slice of some milliseconds before another that has woken. An
 //! event wakes a dozen threads on its way, so a few endless loops would double everyone's delay. A process under the idle
 //! policy gives way at once, but on a busy machine it would never finish, and it cannot leave that policy.
+//!
+//! The policy counts only within one scheduling group, and Linux may put each of PostgreSQL's processes in a group of its
+//! own. So such a process also keeps to half of the processors, and yields each time that the engine looks for interrupts.
 
 use std::{
     sync::{Mutex, PoisonError},
@@ -13,7 +16,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::limits::Limits;
 
-/// A run is starved if it takes this much longer than twice its processor time.
+/// A run is starved if it takes this much longer than three times its processor time. Two runs may share a processor.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// After a run has starved, the machine counts as busy for this long, so that few runs are wasted.
 const BUSY_FOR: Duration = Duration::from_secs(30);
@@ -29,7 +32,7 @@ impl IdleTime {
     pub(crate) async fn prefer<F: Future>(&self, limits: Limits, run: impl Fn(Limits) -> F) -> F::Output {
         let busy_until = || self.busy_until.lock().unwrap_or_else(PoisonError::into_inner);
         if *busy_until() <= Some(Instant::now()) {
-            match timeout(PATIENCE + 2 * limits.time, run(Limits { only_when_idle: true, ..limits })).await {
+            match timeout(PATIENCE + 3 * limits.time, run(Limits { only_when_idle: true, ..limits })).await {
                 Ok(output) => return output,
                 Err(_) => *busy_until() = Some(Instant::now() + BUSY_FOR),
             }
@@ -52,7 +55,7 @@ mod tests {
         assert!(idle_time.prefer(Limits::FULL, on_a_quiet_machine).await);
         for _ in 0..2 {
             assert_eq!(idle_time.prefer(Limits::FULL, on_a_busy_machine).await, Limits::FULL);
-            assert_eq!(started.elapsed(), Duration::from_secs(3));
+            assert_eq!(started.elapsed(), Duration::from_secs(4));
         }
         tokio::time::advance(BUSY_FOR).await;
         assert!(idle_time.prefer(Limits::FULL, on_a_quiet_machine).await);

@@ -15,6 +15,7 @@ pub mod child;
 mod failure;
 mod idle_time;
 mod limits;
+mod probation;
 mod process;
 mod protocol;
 mod scripts;

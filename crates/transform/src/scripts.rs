@@ -8,8 +8,7 @@
 //! have turns of their own, on half of the processors. So an endless loop delays no quick script, not even its own
 //! account's, and few processes can be large at once.
 //!
-//! An account whose turn has hit a limit or spoiled its process is on probation. Its turns then come from a queue of
-//! their own. Like the full runs they [prefer idle time](crate::idle_time), so the accounts that behave do not wait for them.
+//! An account whose turn has failed is put on [probation](crate::probation).
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -29,13 +28,14 @@ use telemetry::metrics;
 use tokio::{
     runtime::Handle,
     sync::{Semaphore, mpsc, oneshot},
-    time::timeout,
+    time::{Instant, sleep, timeout},
 };
 
 use crate::{
     Changes, Failure, Script,
     idle_time::IdleTime,
     limits::Limits,
+    probation::Probation,
     process::Process,
     protocol::{Answer, Event, Request, Response, Task},
 };
@@ -43,8 +43,8 @@ use crate::{
 const MOST_IDLE_PROCESSES: usize = 64;
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
 const MOST_BATCH_EVENTS: usize = 64;
-/// How many good turns in a row end a probation.
-const PROBATION_TURNS: u32 = 8;
+/// When this many events in a row have each failed a turn of their own, the script is taken to be heavy.
+const HEAVY_EVENTS: u32 = 2;
 /// An event with a larger body goes straight to the full limits.
 const MOST_BATCH_BYTES: usize = 1 << 20;
 /// The memory for results that are much larger than their events, whose own size the caller has allowed for.
@@ -177,7 +177,8 @@ impl Shared {
     }
 
     async fn serve_account(self: Arc<Self>, scope: AccountScope, mut jobs: mpsc::UnboundedReceiver<Job>) {
-        let (mut waiting, mut batch_size, mut probation) = (VecDeque::new(), MOST_BATCH_EVENTS, 0);
+        let (mut waiting, mut batch_size, mut probation) = (VecDeque::new(), MOST_BATCH_EVENTS, Probation::default());
+        let mut heavy_events = 0;
         loop {
             if waiting.is_empty() {
                 match timeout(IDLE_LIMIT, jobs.recv()).await {
@@ -186,29 +187,36 @@ impl Shared {
                     Err(_) => continue,
                 }
             }
-            let _turn = if probation > 0 { &self.probation_turns } else { &self.quick_turns }.acquire().await;
+            let _turn = if probation.is_on() { &self.probation_turns } else { &self.quick_turns }.acquire().await;
             waiting.extend(std::iter::from_fn(|| jobs.try_recv().ok()));
             waiting.retain(|job| !job.answer.is_closed());
             let request = batch_of(waiting.iter().take(batch_size));
             if request.tasks.is_empty() {
                 continue;
             }
-            let run = |limits| self.run_quickly(scope, limits, &request);
-            let response = if probation > 0 {
+            let (started, run) = (Instant::now(), |limits| self.run_quickly(scope, limits, &request));
+            let response = if probation.is_on() {
                 self.idle_time.prefer(Limits::PROBATION, run).await
             } else {
                 run(Limits::QUICK).await
             };
-            probation =
-                if response.as_ref().is_some_and(is_within_limits) { probation.max(1) - 1 } else { PROBATION_TURNS };
+            let rest = probation.note_turn(response.as_ref().is_some_and(is_within_limits), started.elapsed());
             match response {
                 Some(Response { answers, .. }) => {
-                    batch_size = MOST_BATCH_EVENTS.min(batch_size + 1);
+                    (batch_size, heavy_events) = (MOST_BATCH_EVENTS.min(batch_size + 1), 0);
                     waiting.drain(..answers.len()).zip(answers).for_each(|(job, answer)| drop(job.answer.send(answer)));
                 }
                 // Halving the batch finds the event that is to blame, or a size that fits in a turn.
                 None if request.tasks.len() > 1 => batch_size = request.tasks.len() / 2,
-                None => drop(waiting.pop_front()),
+                // A job that is dropped goes on to the full limits. A heavy script's need not each fail a turn first.
+                None => {
+                    waiting.pop_front();
+                    heavy_events += 1;
+                    waiting.retain(|job| heavy_events < HEAVY_EVENTS || !Arc::ptr_eq(&job.script, &request.scripts[0]));
+                }
+            }
+            if let Some(rest) = rest {
+                sleep(rest).await;
             }
         }
     }

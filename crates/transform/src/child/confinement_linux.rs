@@ -4,13 +4,14 @@ use std::{env::consts::ARCH, fs, io, os::fd::RawFd, time::Duration};
 
 use nix::{
     libc,
+    sched::{CpuSet, sched_getaffinity, sched_setaffinity},
     sys::{
         resource::{Resource, getrlimit, setrlimit},
         signal::{SigEvent, SigSet, SigevNotify},
         timer::{Expiration, Timer, TimerSetTimeFlags},
     },
     time::ClockId,
-    unistd::close,
+    unistd::{Pid, close},
 };
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
@@ -24,7 +25,7 @@ use super::TIME_IS_UP;
 /// The engine enforces the memory limit, and this stands behind it. The allocator reserves a gigabyte that it never uses.
 const MOST_ADDRESS_SPACE: u64 = 2 << 30;
 
-const ALLOWED_CALLS: [libc::c_long; 16] = [
+const ALLOWED_CALLS: [libc::c_long; 17] = [
     libc::SYS_read,
     libc::SYS_write,
     libc::SYS_brk,
@@ -32,6 +33,7 @@ const ALLOWED_CALLS: [libc::c_long; 16] = [
     libc::SYS_mremap,
     libc::SYS_madvise,
     libc::SYS_futex,
+    libc::SYS_sched_yield,
     libc::SYS_getrandom,
     libc::SYS_clock_gettime,
     libc::SYS_gettimeofday,
@@ -80,6 +82,14 @@ pub(super) fn enter() -> io::Result<CpuTimer> {
 pub(super) fn run_only_when_idle() {
     let policy = ThreadSchedulePolicy::Normal(NormalThreadSchedulePolicy::Idle);
     let _ = set_thread_priority_and_policy(thread_native_id(), ThreadPriority::Min, policy);
+    let _ = leave_half_of_the_processors();
+}
+
+fn leave_half_of_the_processors() -> nix::Result<()> {
+    let mut processors = sched_getaffinity(Pid::this())?;
+    let allowed: Vec<_> = (0..CpuSet::count()).filter(|&index| processors.is_set(index) == Ok(true)).collect();
+    allowed[..allowed.len() / 2].iter().try_for_each(|&index| processors.unset(index))?;
+    sched_setaffinity(Pid::this(), &processors)
 }
 
 /// The node's own files close by themselves, but not those that it inherited from whatever started it.

@@ -2,6 +2,11 @@
 
 use std::fs;
 
+use nix::{
+    sched::{CpuSet, sched_getaffinity},
+    unistd::Pid,
+};
+
 use super::{body_of, script, try_script, with_script};
 use crate::support::*;
 
@@ -150,7 +155,17 @@ async fn an_event_that_needs_more_than_the_quick_limits_still_goes() {
 }
 
 #[tokio::test]
-async fn a_heavy_script_runs_in_idle_time() {
+async fn big_integers_in_a_body_that_the_script_does_not_read_take_none_of_its_memory() {
+    let relay = Relay::start().await;
+    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    account.destination_with(&app.url, with_script("return { body: 'unread' };")).await;
+    let nested = format!("{}9007199254740993{},", "[".repeat(100), "]".repeat(100));
+    let event = account.endpoint().await.post(format!("[{}0]", nested.repeat(36_000))).await.event("accepted");
+    assert_eq!(account.delivery_becomes(&event, "delivered").await["attempts"], 1);
+}
+
+#[tokio::test]
+async fn a_heavy_script_runs_in_idle_time_on_half_of_the_processors() {
     const POLICY_FIELD: usize = 40;
     let relay = Relay::start().await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
@@ -161,5 +176,14 @@ async fn a_heavy_script_runs_in_idle_time() {
     };
     assert_eq!(relay.node.children().iter().map(is_idle).collect::<Vec<_>>(), [false]);
     account.endpoint().await.publish().await;
-    until("a process under the idle policy", async || relay.node.children().iter().any(is_idle)).await;
+    let processors = |process: i32| {
+        let allowed = sched_getaffinity(Pid::from_raw(process)).ok()?;
+        Some((0..CpuSet::count()).filter(|&index| allowed.is_set(index).unwrap()).count())
+    };
+    let has_half = |child: &std::path::PathBuf| {
+        let id = child.file_name().unwrap().to_str().unwrap().parse().unwrap();
+        processors(id) == processors(0).map(|all| all.div_ceil(2))
+    };
+    until("a process that gives way", async || relay.node.children().iter().any(|it| is_idle(it) && has_half(it)))
+        .await;
 }
