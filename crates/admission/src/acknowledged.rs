@@ -221,7 +221,7 @@ impl Storage for Gathering<'_> {
     async fn store(&mut self, event: NewEvent) -> Result<Admission> {
         self.rows += 1 + event.deliveries.len();
         self.events.push(event);
-        Ok(Admission::Stored)
+        Ok(Admission::Stored { queued_after: None })
     }
 
     async fn store_together(&mut self, items: Vec<NewEvent>) -> Result<Option<Vec<Admission>>> {

@@ -97,7 +97,7 @@ fn route(snapshot: &Snapshot, mut events: Vec<NewEvent>) -> Option<Vec<NewEvent>
 
 fn receipt((id, admission): (EventId, Admission)) -> Option<Receipt> {
     match admission {
-        Admission::Stored => Some(Receipt { event_id: id, is_new: true }),
+        Admission::Stored { .. } => Some(Receipt { event_id: id, is_new: true }),
         Admission::Duplicate(first) => Some(Receipt { event_id: first, is_new: false }),
         Admission::ConfigChanged => None,
     }

@@ -1,10 +1,10 @@
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bodies::{Bodies, FreshPayloads, LARGE_BYTES};
 use database::{Batcher, Database, Statement, citus::Copies};
 use domain::{AccountId, AccountScope};
 use fairness::Share;
-use jobs::Wakeups;
+use jobs::{FreshDelivery, Wakeups};
 use routing::Snapshot;
 use sqlx::PgConnection;
 use store::{
@@ -142,14 +142,23 @@ impl Statement for StoreEvents {
 impl StoreEvents {
     /// Tells this node's lanes of the events that were stored.
     fn hand_on<'a>(&self, admitted: impl Iterator<Item = (&'a NewEvent, &'a Admission)>) {
-        let mut lanes = HashSet::new();
-        for (event, admission) in admitted {
-            if *admission == Admission::Stored && event.skip.is_none() {
-                self.fresh.offer((event.scope, event.id), &event.payload, event.deliveries.len());
-                lanes.extend(event.deliveries.iter().map(|delivery| delivery.destination_id));
-            }
+        let mut hints = Vec::new();
+        for (event, &admission) in admitted.filter(|(event, _)| event.skip.is_none()) {
+            let Admission::Stored { queued_after } = admission else { continue };
+            self.fresh.offer((event.scope, event.id), &event.payload, event.deliveries.len());
+            hints.extend(event.deliveries.iter().map(|delivery| {
+                let fresh = queued_after.filter(|_| delivery.is_due_at_once()).map(|queued_after| FreshDelivery {
+                    id: delivery.id,
+                    event_id: event.id,
+                    due_at: event.received_at,
+                    body_bytes: event.payload.body.len() as i32,
+                    config_version: event.config_version,
+                    queued_after: queued_after.into(),
+                });
+                (delivery.destination_id, fresh)
+            }));
         }
-        self.wakeups.hint(lanes);
+        self.wakeups.hint_with_deliveries(hints);
     }
 }
 

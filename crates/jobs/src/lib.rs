@@ -18,4 +18,4 @@ pub use starting::{MOST_RUNNING_PER_ACCOUNT, Request, start};
 pub use supervisor::Supervisor;
 pub use table::{count, end, find, is_erasing, list, lock_account, running};
 pub use task::{CountsByReason, JobKind, Progress, Runner, Step, Task};
-pub use wakeups::{Subscription, Wakeups};
+pub use wakeups::{FreshDelivery, Hint, Subscription, Wakeups};

@@ -2,16 +2,17 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    mem,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use database::{Database, OwnConnection};
-use domain::DestinationId;
+use domain::{DeliveryId, DestinationId, EventId, Timestamp};
 use sqlx::{PgConnection, postgres::PgListener};
 use tokio::{
     sync::Notify,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 use uuid::Uuid;
 
@@ -24,23 +25,49 @@ const ANNOUNCE_LIMIT: Duration = Duration::from_secs(2);
 /// A connection that has silently died looks like a quiet one, so a quiet listener is replaced.
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
+/// A lane that has not collected this many fresh deliveries is behind, and has to read its queue in any case.
+const MOST_FRESH_DELIVERIES: usize = 1024;
+
+/// What a lane has been told since it last asked.
+pub enum Hint {
+    /// All that is new are these deliveries.
+    Fresh(Vec<FreshDelivery>),
+    ReadQueue,
+}
+
+/// A delivery that this node has just queued, and that is due at once.
+pub struct FreshDelivery {
+    pub id: DeliveryId,
+    pub event_id: EventId,
+    pub due_at: Timestamp,
+    pub body_bytes: i32,
+    /// The statement that queued it found the account's configuration at this version.
+    pub config_version: i64,
+    /// A moment just before that statement began.
+    pub queued_after: Instant,
+}
 
 #[derive(Clone)]
 pub struct Wakeups(Arc<Shared>);
 
 struct Shared {
     node: String,
-    held: Mutex<HashMap<DestinationId, Arc<Notify>>>,
+    held: Mutex<HashMap<DestinationId, Arc<Inbox>>>,
     unheld: Notify,
     unannounced: Mutex<HashSet<DestinationId>>,
     has_unannounced: Notify,
+}
+
+struct Inbox {
+    hint: Mutex<Hint>,
+    notify: Notify,
 }
 
 /// Tells one lane that it may have work.
 pub struct Subscription {
     wakeups: Wakeups,
     destination: DestinationId,
-    notify: Arc<Notify>,
+    inbox: Arc<Inbox>,
 }
 
 impl Default for Wakeups {
@@ -58,7 +85,12 @@ impl Default for Wakeups {
 impl Wakeups {
     /// To be called after the commit that added the lanes' wake rows.
     pub fn hint(&self, destinations: impl IntoIterator<Item = DestinationId>) {
-        let elsewhere = self.notify_held(destinations);
+        self.hint_with_deliveries(destinations.into_iter().map(|destination| (destination, None)));
+    }
+
+    /// As [`hint`](Self::hint), and a lane on this node is also given the new delivery, so that it need not read it.
+    pub fn hint_with_deliveries(&self, hints: impl IntoIterator<Item = (DestinationId, Option<FreshDelivery>)>) {
+        let elsewhere = self.notify_held(hints);
         if !elsewhere.is_empty() {
             lock(&self.0.unannounced).extend(elsewhere);
             self.0.has_unannounced.notify_one();
@@ -66,10 +98,17 @@ impl Wakeups {
     }
 
     /// Returns the lanes that this node does not hold.
-    fn notify_held(&self, destinations: impl IntoIterator<Item = DestinationId>) -> Vec<DestinationId> {
-        let held = lock(&self.0.held);
-        let is_unheld = |id: &DestinationId| held.get(id).inspect(|notify| notify.notify_one()).is_none();
-        let unheld: Vec<_> = destinations.into_iter().filter(is_unheld).collect();
+    fn notify_held(
+        &self,
+        hints: impl IntoIterator<Item = (DestinationId, Option<FreshDelivery>)>,
+    ) -> Vec<DestinationId> {
+        let (held, mut unheld) = (lock(&self.0.held), Vec::new());
+        for (destination, fresh) in hints {
+            match held.get(&destination) {
+                Some(inbox) => inbox.add(fresh),
+                None => unheld.push(destination),
+            }
+        }
         if !unheld.is_empty() {
             self.0.unheld.notify_one();
         }
@@ -77,9 +116,9 @@ impl Wakeups {
     }
 
     pub fn subscribe(&self, destination: DestinationId) -> Subscription {
-        let notify = Arc::new(Notify::new());
-        lock(&self.0.held).insert(destination, notify.clone());
-        Subscription { wakeups: self.clone(), destination, notify }
+        let inbox = Arc::new(Inbox { hint: Mutex::new(Hint::Fresh(Vec::new())), notify: Notify::new() });
+        lock(&self.0.held).insert(destination, inbox.clone());
+        Subscription { wakeups: self.clone(), destination, inbox }
     }
 
     /// Waits for a hint about a lane that this node does not hold.
@@ -117,22 +156,34 @@ impl Wakeups {
         while let Ok(Ok(Some(message))) = timeout(LONGEST_SILENCE, listener.try_recv()).await {
             let mut words = message.payload().split(' ');
             if words.next() != Some(&self.0.node) {
-                self.notify_held(words.filter_map(|id| id.parse().ok()));
+                self.notify_held(words.filter_map(|id| Some((id.parse().ok()?, None))));
             }
         }
     }
 }
 
+impl Inbox {
+    fn add(&self, fresh: Option<FreshDelivery>) {
+        match (&mut *lock(&self.hint), fresh) {
+            (Hint::Fresh(waiting), Some(fresh)) if waiting.len() < MOST_FRESH_DELIVERIES => waiting.push(fresh),
+            (hint, _) => *hint = Hint::ReadQueue,
+        }
+        self.notify.notify_one();
+    }
+}
+
 impl Subscription {
-    pub async fn notified(&self) {
-        self.notify.notified().await;
+    /// It is safe to drop the future.
+    pub async fn next(&self) -> Hint {
+        self.inbox.notify.notified().await;
+        mem::replace(&mut lock(&self.inbox.hint), Hint::Fresh(Vec::new()))
     }
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
         let mut held = lock(&self.wakeups.0.held);
-        if held.get(&self.destination).is_some_and(|notify| Arc::ptr_eq(notify, &self.notify)) {
+        if held.get(&self.destination).is_some_and(|inbox| Arc::ptr_eq(inbox, &self.inbox)) {
             held.remove(&self.destination);
         }
     }

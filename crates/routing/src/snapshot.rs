@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use bodies::Payload;
 use database::{Error, Result};
-use domain::{AccountScope, DestinationId, EventTypes, Name, Span, Timestamp, words};
+use domain::{AccountScope, DeliveryId, DestinationId, EventTypes, Name, Span, Timestamp, words};
 use serde::Deserialize;
 use sqlx::PgConnection;
 use store::{
@@ -132,6 +132,7 @@ impl Snapshot {
         let delivery = |subscriber: &Subscriber| {
             let position = subscriber.wants.ordering.as_ref().and_then(|ordering| ordering.position_of(content.json()));
             NewDelivery {
+                id: DeliveryId::at(event.received_at),
                 destination_id: subscriber.id,
                 order_key: position.as_ref().map(|position| dedup::hash(&[&position.key])).or(event.order_key),
                 delay: subscriber.wants.delay,

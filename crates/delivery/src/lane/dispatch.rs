@@ -69,6 +69,17 @@ impl Dispatch {
         self.has_more = has_more;
     }
 
+    /// Whether new first attempts may join the ready ones without a round. They must not pass rows that are still to be
+    /// read, and a round is due now and then to delete the wake rows that came with them.
+    pub(crate) fn has_room_for_fresh(&self) -> bool {
+        let first = Trigger::First as usize;
+        !self.has_more[first] && self.ready[first].len() < self.read_ahead && self.started_since_round < MOST_READ_AHEAD
+    }
+
+    pub(crate) fn add_fresh(&mut self, rows: Vec<Due>) {
+        self.ready[Trigger::First as usize].extend(rows);
+    }
+
     /// Takes rows of one order key, from its head on, unless the key is busy.
     pub(crate) fn add_run(&mut self, waiting: VecDeque<Due>) {
         if let Some(key) =

@@ -53,7 +53,7 @@ pub(crate) async fn run(
             biased;
             () = &mut stopped => Some(Ok((Input::Stop, None))),
             Some(answer) = running.next() => Some(answer),
-            () = wakeups.notified(), if !lane.is_awake() => Some(Ok((Input::Woken, None))),
+            hint = wakeups.next(), if lane.can_use_hint() => Some(Ok((Input::Woken(hint), None))),
             () = yield_request.notified() => Some(Ok((Input::AskedToYield, None))),
             () = sleep_until(wake_at) => None,
         };

@@ -5,6 +5,7 @@ use std::{mem, time::Duration};
 
 use domain::Timestamp;
 use fastrand::Rng;
+use jobs::{FreshDelivery, Hint};
 use store::{
     deliveries::Reason,
     lanes::{
@@ -19,6 +20,7 @@ use tokio::time::Instant;
 
 use super::{
     dispatch::Dispatch,
+    fresh::FreshFilter,
     pace::Booking,
     protocol::{Action, AttemptResult, Input, Now, Query, Report, Rules},
     rounds::Rounds,
@@ -44,6 +46,7 @@ pub(crate) struct Lane {
     state: LaneState,
     dispatch: Dispatch,
     rounds: Rounds,
+    fresh: FreshFilter,
     booking: Option<Booking>,
     rng: Rng,
     /// Actions that `advance` has not yet returned to the driver.
@@ -69,6 +72,7 @@ impl Lane {
             rules: None,
             dispatch: Dispatch::default(),
             rounds: Rounds::new(now),
+            fresh: FreshFilter::new(now.instant),
             booking: None,
             rng,
             actions: Vec::new(),
@@ -84,13 +88,16 @@ impl Lane {
     }
 
     pub(crate) fn handle(&mut self, input: Input, now: Now) {
-        if !matches!(input, Input::Woken | Input::AskedToYield | Input::Stop) {
+        if !matches!(input, Input::Woken(_) | Input::AskedToYield | Input::Stop) {
             self.unanswered -= 1;
             self.is_querying &= matches!(input, Input::Attempted(_) | Input::Recorded { .. });
         }
         match input {
-            Input::Woken => {
-                self.rounds.want();
+            Input::Woken(hint) => {
+                match hint {
+                    Hint::Fresh(deliveries) => self.take_fresh(&deliveries, now),
+                    Hint::ReadQueue => self.rounds.want(),
+                }
                 self.last_busy = now.instant;
             }
             Input::AskedToYield => self.yields_until = now.instant + YIELD_LIMIT,
@@ -109,6 +116,7 @@ impl Lane {
             Input::ProbePicked(probe) => {
                 let (due, event_type) = probe.unzip();
                 self.state.breaker.probed(event_type, now.time);
+                self.fresh.note_read(&due, now.instant);
                 self.dispatch.add(due.into_iter().collect(), [false; 3]);
             }
             Input::RetriesBroughtForward { has_more } => {
@@ -141,9 +149,9 @@ impl Lane {
         (mem::take(&mut self.actions), wake_at.into_iter().fold(now.instant + LINGER, Instant::min))
     }
 
-    /// Whether a round is already wanted, in which case a further [`Input::Woken`] would change nothing.
-    pub(crate) fn is_awake(&self) -> bool {
-        self.rounds.is_wanted()
+    /// A hint should wait while a round is wanted or under way, since that round may read what the hint is about.
+    pub(crate) fn can_use_hint(&self) -> bool {
+        !self.rounds.is_wanted() && !self.is_querying
     }
 
     pub(crate) fn is_yielding(&self, now: Now) -> bool {
@@ -296,7 +304,19 @@ impl Lane {
         }));
     }
 
+    fn take_fresh(&mut self, deliveries: &[FreshDelivery], now: Now) {
+        let may_take = self.can_use_hint() && self.reads_rows() && self.dispatch.has_room_for_fresh();
+        match self.fresh.unread(deliveries, self.rounds.seen_version, now.instant).filter(|_| may_take) {
+            Some(rows) => {
+                deliveries.iter().for_each(|delivery| self.rounds.confirm(delivery.queued_after));
+                self.dispatch.add_fresh(rows);
+            }
+            None => self.rounds.want(),
+        }
+    }
+
     fn take_in(&mut self, reading: Reading, runs: Vec<Vec<Due>>, now: Now) {
+        self.fresh.note_read(&reading.due, now.instant);
         if self.rounds.end(&reading, now) {
             // The configuration has changed, and the change may have cancelled rows that were read before it.
             self.dispatch.drop_ready();
@@ -326,7 +346,7 @@ impl Lane {
             self.dispatch.mark_outdated();
         }
         self.rules = Some(rules);
-        self.rounds.confirm(now);
+        self.rounds.confirm(now.instant);
         self.next_query = is_deleted.then_some(Action::Query(Query::Cancel));
         if !self.reads_rows() {
             self.dispatch.drop_ready();

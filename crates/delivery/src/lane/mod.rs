@@ -1,12 +1,15 @@
 //! A lane sends one destination's deliveries. One node holds it at a time, so limits on concurrency and rate, ordering
 //! and the breaker can be enforced in memory, with no write to claim each row.
 //!
-//! `machine` decides, with the help of `dispatch`, `rounds`, `state`, `breaker`, `pace` and `throttle`. None of them does
-//! I/O. `driver` carries out its actions on a node, and `simulation` does so against a model.
+//! `machine` decides, with the help of `dispatch`, `rounds`, `fresh`, `state`, `breaker`, `pace` and `throttle`. None of
+//! them does I/O. `driver` carries out its actions on a node, and `simulation` does so against a model.
 
 mod breaker;
 mod dispatch;
 mod driver;
+mod fresh;
+#[cfg(test)]
+mod fresh_tests;
 mod machine;
 mod pace;
 mod protocol;

@@ -1,6 +1,7 @@
 //! What goes into a lane's state machine, and what comes out. Each [`Action`] is answered by exactly one [`Input`].
 
 use domain::{DeliveryId, Rate, Timestamp};
+use jobs::Hint;
 use serde_json::Value;
 use store::{
     attempts::Attempt,
@@ -62,7 +63,7 @@ pub(crate) enum Query {
 
 pub(crate) enum Input {
     /// Something may have been queued.
-    Woken,
+    Woken(Hint),
     /// Another node has less to do, so the lane should leave if it soon can.
     AskedToYield,
     Stop,

@@ -8,10 +8,12 @@ use tokio::time::Instant;
 
 use super::protocol::Now;
 
-/// A lane starts requests only for this long after a round has confirmed its configuration.
+/// A lane starts requests only for this long after a round, or a fresh delivery, has confirmed its configuration.
 pub(crate) const CONFIRMED_FOR: Duration = Duration::from_millis(100);
 /// A lane does a full round, with no lower bound on due times, at least this often, whatever hints it gets.
 const POLL: Duration = Duration::from_secs(1);
+/// All lanes poll at multiples of this many milliseconds, so that their rounds share few statements.
+const POLL_GRID_MILLIS: u64 = 50;
 /// Other rounds read from this far behind the previous one, because a row commits a little after its due time.
 const LOOK_BACK: Span = Span::millis(200);
 /// The least time between a busy lane's rounds. A round costs the same for one row as for a hundred, so rows may
@@ -72,14 +74,15 @@ impl Rounds {
     pub(crate) fn begin(&mut self, now: Now) -> Option<Timestamp> {
         (self.is_wanted, self.next_due_at, self.last) = (false, None, now);
         if std::mem::take(&mut self.needs_full_round) || now.instant >= self.last_full + POLL {
-            (self.due_since, self.last_full) = (None, now.instant);
+            let past_grid = Duration::from_millis(now.time.timestamp_millis().unsigned_abs() % POLL_GRID_MILLIS);
+            (self.due_since, self.last_full) = (None, now.instant - past_grid);
         }
         self.due_since
     }
 
     /// Ends a round, and returns whether the configuration has changed since the previous one.
     pub(crate) fn end(&mut self, reading: &Reading, now: Now) -> bool {
-        self.confirm(now);
+        self.confirm(now.instant);
         self.due_since =
             Some(reading.due.iter().map(|due| due.due_at).fold(self.last.time, Timestamp::min) - LOOK_BACK);
         // If every row was parked, or none was asked for, there is no due time to continue from.
@@ -87,12 +90,14 @@ impl Rounds {
         ![0, reading.config_version].contains(&std::mem::replace(&mut self.seen_version, reading.config_version))
     }
 
-    pub(crate) fn confirm(&mut self, now: Now) {
-        self.confirmed_until = now.instant + CONFIRMED_FOR;
+    /// Notes that the configuration had the seen version at this moment.
+    pub(crate) fn confirm(&mut self, at: Instant) {
+        self.confirmed_until = self.confirmed_until.max(at + CONFIRMED_FOR);
     }
 
+    /// Only a round can confirm the configuration again.
     pub(crate) fn unconfirm(&mut self, now: Now) {
-        self.confirmed_until = now.instant;
+        (self.confirmed_until, self.is_wanted) = (now.instant, true);
     }
 
     pub(crate) fn is_confirmed(&self, now: Now) -> bool {

@@ -10,6 +10,7 @@ use std::{
 
 use domain::{AccountScope, DeliveryId, EventId, Rate, Span, Timestamp};
 use fastrand::Rng;
+use jobs::{FreshDelivery, Hint};
 use serde_json::{Value, json};
 use store::{
     lanes::{
@@ -53,6 +54,21 @@ pub(super) fn arrival(rng: &mut Rng, now: Timestamp) -> Due {
         order_key,
         is_superseded,
     }
+}
+
+pub(super) fn lease() -> LaneLease {
+    #[expect(clippy::disallowed_methods, reason = "the model has one account")]
+    let scope = AccountScope::new_unchecked(Uuid::nil().into());
+    LaneLease { scope, destination_id: Uuid::nil().into(), term: 1 }
+}
+
+pub(super) fn rules(max_concurrency: usize, rate_limit: Option<u32>) -> Rules {
+    let settings = json!({
+        "name": "App", "kind": "http", "signing": "standard", "timeout": "1s", "retry_schedule": SCHEDULE,
+        "max_concurrency": max_concurrency, "rate_limit": rate_limit, "breaker": {"failures": 3, "after": "2s"},
+    });
+    let settings = serde_json::from_value(settings).unwrap();
+    Rules { config_version: 1, revision: 0, state: State::Running, settings, delivery_rate: None }
 }
 
 struct Row {
@@ -119,6 +135,19 @@ impl World {
         self.queue.push(Row { due, created_at: self.time, is_poison, needs_revision, is_held: false });
         self.arrived += 1;
         self.plan(if is_early { Span::millis(20) } else { Span::seconds(12) }, Happening::Arrival);
+    }
+
+    /// Tells the lane of the last arrival. The hint can be lost, or so late that a round reads the delivery first.
+    fn plan_hint(&mut self, queued_after: Instant) {
+        let Due { id, event_id, due_at, body_bytes, order_key, .. } = self.queue[self.queue.len() - 1].due;
+        let config_version = self.rules.config_version;
+        let fresh = FreshDelivery { id, event_id, due_at, body_bytes, config_version, queued_after };
+        let hint = if order_key.is_none() { Hint::Fresh(vec![fresh]) } else { Hint::ReadQueue };
+        match self.rng.u8(..10) {
+            0 => {}
+            1..4 => self.plan(Span::millis(200), Happening::Input(Input::Woken(hint))),
+            _ => self.plan(Span::millis(2), Happening::Input(Input::Woken(hint))),
+        }
     }
 
     fn heads(&self) -> impl Iterator<Item = &Due> {
@@ -266,13 +295,7 @@ impl World {
 /// Runs one simulation, and returns how often the breaker closed.
 fn simulate(seed: u64) -> usize {
     let (mut rng, start, epoch) = (Rng::with_seed(seed), Instant::now(), Timestamp::UNIX_EPOCH);
-    let settings = json!({
-        "name": "App", "kind": "http", "signing": "standard", "timeout": "1s", "retry_schedule": SCHEDULE,
-        "max_concurrency": rng.usize(1..10), "rate_limit": rng.bool().then(|| rng.u32(20..300)),
-        "breaker": {"failures": 3, "after": "2s"},
-    });
-    let settings = serde_json::from_value(settings).unwrap();
-    let rules = Rules { config_version: 1, revision: 0, state: State::Running, settings, delivery_rate: None };
+    let rules = rules(rng.usize(1..10), rng.bool().then(|| rng.u32(20..300)));
     let (agenda, planned, queue, arrived, saved_state, unrecorded, in_flight, starts, recoveries) = Default::default();
     let (time, held_until, down_until) = (epoch, epoch, epoch);
     let mut world = World {
@@ -294,15 +317,9 @@ fn simulate(seed: u64) -> usize {
         down_until,
         recoveries,
     };
-    #[expect(clippy::disallowed_methods, reason = "the model has one account")]
-    let lease = LaneLease {
-        scope: AccountScope::new_unchecked(Uuid::nil().into()),
-        destination_id: Uuid::nil().into(),
-        term: 1,
-    };
     let now = |world: &World| Now { time: world.time, instant: start + (world.time - epoch).to_std().unwrap() };
     let claim = |world: &mut World| {
-        Lane::new(lease, LaneState::from_column(world.saved_state.clone()), world.rng.fork(), now(world))
+        Lane::new(lease(), LaneState::from_column(world.saved_state.clone()), world.rng.fork(), now(world))
     };
 
     let mut lane = claim(&mut world);
@@ -328,12 +345,9 @@ fn simulate(seed: u64) -> usize {
         match next.map(|(_, happening)| happening) {
             Some(Happening::Arrival) => {
                 world.arrive();
-                // A hint can be lost.
+                world.plan_hint(now(&world).instant);
                 let input = world.rng.choice([Input::AskedToYield, Input::Stop]).filter(|_| world.rng.u8(..30) == 0);
-                input
-                    .or((world.rng.u8(..10) > 0).then_some(Input::Woken))
-                    .into_iter()
-                    .for_each(|it| lane.handle(it, now(&world)));
+                input.into_iter().for_each(|it| lane.handle(it, now(&world)));
             }
             Some(Happening::Correction) => {
                 world.rules.config_version += 1;

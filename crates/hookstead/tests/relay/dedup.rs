@@ -54,11 +54,14 @@ async fn a_batch_that_is_repeated_after_a_lost_answer_stores_and_counts_nothing_
     let batch = [&copies[0], &copies[1], &event(2)];
 
     // The second time is the repeat that follows a commit whose answer was lost.
-    for _ in 0..2 {
+    for is_first_try in [true, false] {
         use store::admission::Admission::{Duplicate, Stored};
         let admissions =
             store::admission::store_all(&mut relay.db.connect().await, &relay.db.bodies().await, &batch).await.unwrap();
-        assert_eq!(admissions, [Stored, Duplicate(copies[0].id), Stored]);
+        let Stored { queued_after } = admissions[0] else { panic!("{admissions:?}") };
+        assert_eq!(admissions[1..], [Duplicate(copies[0].id), Stored { queued_after }]);
+        // A lane may have sent what the first try queued, so the repeat must not hand it over again.
+        assert_eq!(queued_after.is_some(), is_first_try);
         let usage = &account.read("/v1/account").await["usage"];
         assert_eq!((&usage["events"], &usage["duplicates"]), (&json!(2), &json!(1)));
     }

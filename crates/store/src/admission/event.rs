@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bodies::Payload;
-use domain::{AccountScope, DestinationId, EventId, Span, Timestamp};
+use domain::{AccountScope, DeliveryId, DestinationId, EventId, Span, Timestamp};
 use uuid::Uuid;
 
 use crate::{alerts::AlertKind, dedup::DedupKey, deliveries::Reason, events::Source};
@@ -75,6 +75,7 @@ impl NewEvent {
 
 #[derive(Debug, Clone)]
 pub struct NewDelivery {
+    pub id: DeliveryId,
     pub destination_id: DestinationId,
     /// A hash of the order key. Deliveries that share it are sent one at a time.
     pub order_key: Option<Uuid>,
@@ -84,6 +85,13 @@ pub struct NewDelivery {
     pub delay: Option<Span>,
     /// Deliveries are debounced by their order key, so one that has this has that too.
     pub debounce: Option<DebounceWaits>,
+}
+
+impl NewDelivery {
+    /// Whether it waits neither for a time nor for another delivery.
+    pub fn is_due_at_once(&self) -> bool {
+        self.order_key.is_none() && self.delay.is_none()
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

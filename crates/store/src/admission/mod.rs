@@ -15,10 +15,11 @@ mod staleness;
 use std::{
     borrow::Cow,
     collections::{HashMap, HashSet},
+    time::Instant,
 };
 
 use bodies::Bodies;
-use domain::{AccountScope, DeliveryId, EventId, Label};
+use domain::{AccountScope, EventId, Label};
 use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
@@ -38,7 +39,11 @@ const KEYS_OF_AN_EVENT: [&str; 2] = ["events_pkey", "fresh_bodies_pkey"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Admission {
-    Stored,
+    Stored {
+        /// A moment just before its deliveries were queued. There is none if they were skipped, or if an earlier try
+        /// stored them.
+        queued_after: Option<Instant>,
+    },
     Duplicate(EventId),
     /// Nothing was written: the account's configuration has changed.
     ConfigChanged,
@@ -50,10 +55,10 @@ pub async fn store_all(
     events: &[&NewEvent],
 ) -> database::Result<Vec<Admission>> {
     let mut waiting = column(events, |event| Cow::Borrowed(*event));
-    let mut not_stored = HashMap::new();
+    let mut admissions = HashMap::new();
     while !waiting.is_empty() {
         staleness::skip_stale(db, &mut waiting).await?;
-        let next = column(&waiting, |event| &**event);
+        let (next, started) = (column(&waiting, |event| &**event), Instant::now());
         let stored = match insert(db, &next, &Columns::of_each(bodies, &next).await?).await {
             Err(error) if events.len() == 1 && KEYS_OF_AN_EVENT.iter().any(|it| database::violates(&error, it)) => {
                 break;
@@ -61,10 +66,12 @@ pub async fn store_all(
             result => result?,
         };
         let (stored, refused): (Vec<_>, _) = waiting.into_iter().partition(|event| stored.contains(&event.id.uuid()));
+        let queued = stored.iter().filter(|event| event.skip.is_none());
+        admissions.extend(queued.map(|event| (event.id, Admission::Stored { queued_after: Some(started) })));
         conflicts::keep_shared_keys(db, &stored).await?;
-        waiting = settle(db, bodies, refused, &mut not_stored).await?;
+        waiting = settle(db, bodies, refused, &mut admissions).await?;
     }
-    Ok(column(events, |event| not_stored.get(&event.id).copied().unwrap_or(Admission::Stored)))
+    Ok(column(events, |event| admissions.get(&event.id).copied().unwrap_or(Admission::Stored { queued_after: None })))
 }
 
 /// Stores the items of requests that were split. It takes a transaction, because an item whose key is taken may need a
@@ -98,7 +105,7 @@ async fn settle<'a>(
     db: &mut PgConnection,
     bodies: &Bodies,
     refused: Vec<Cow<'a, NewEvent>>,
-    not_stored: &mut HashMap<EventId, Admission>,
+    admissions: &mut HashMap<EventId, Admission>,
 ) -> database::Result<Vec<Cow<'a, NewEvent>>> {
     if refused.is_empty() {
         return Ok(refused);
@@ -110,7 +117,7 @@ async fn settle<'a>(
             Conflict::AlreadyStored(first) => {
                 stored_before.push(Cow::Owned(sharing(first.filter(|&id| id != event.id))))
             }
-            Conflict::ConfigChanged => drop(not_stored.insert(event.id, Admission::ConfigChanged)),
+            Conflict::ConfigChanged => drop(admissions.insert(event.id, Admission::ConfigChanged)),
             Conflict::KeySwept => again.push(event.clone()),
             Conflict::OtherEvent { than, key } => {
                 again.push(Cow::Owned(NewEvent { key: Some(key), ..sharing(Some(than)) }))
@@ -123,7 +130,7 @@ async fn settle<'a>(
                 }));
             }
             Conflict::Duplicate { of, key, same_body } => {
-                not_stored.insert(event.id, Admission::Duplicate(of));
+                admissions.insert(event.id, Admission::Duplicate(of));
                 duplicates.push(NewDuplicate { request: event, of, key, same_body });
             }
         }
@@ -181,7 +188,7 @@ async fn insert(db: &mut PgConnection, events: &[&NewEvent], columns: &[Columns]
         column(&inline, |&it| it?.stored_path()) as _,
         column(events, |event| (event.source != Source::Webhook).then_some(event.source.as_str())) as _,
         &column(&deliveries, |(event, _)| event.scope.uuid()),
-        &column(&deliveries, |(event, _)| DeliveryId::at(event.received_at).uuid()),
+        &column(&deliveries, |(_, delivery)| delivery.id.uuid()),
         &column(&deliveries, |(event, _)| event.id.uuid()),
         &column(&deliveries, |(_, delivery)| delivery.destination_id.uuid()),
         &column(&deliveries, |(event, _)| event.received_at),
