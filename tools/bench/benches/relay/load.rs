@@ -140,13 +140,16 @@ impl Load {
         Self { address: address.to_owned(), ..self.clone() }
     }
 
+    pub(crate) fn any_path(&self) -> &str {
+        &self.paths[fastrand::usize(..self.paths.len())]
+    }
+
     pub(crate) fn events_in_a_request(&self) -> usize {
         if let Shape::Batch(count) = self.shape { count } else { 1 }
     }
 
     fn write(&self, request: &mut String, due: Instant) -> Result<()> {
-        let (path, template) =
-            (&self.paths[fastrand::usize(..self.paths.len())], || &self.templates[fastrand::usize(..TEMPLATES)]);
+        let (path, template) = (self.any_path(), || &self.templates[fastrand::usize(..TEMPLATES)]);
         match &self.shape {
             Shape::Webhook => {
                 request.push_str(&head(path, due));

@@ -21,7 +21,7 @@ mod throughput;
 
 use anyhow::{Result, bail};
 
-const NAMES: &str = "relay small limits accounts packing disk sweeping batches publish spool spool-cost script redis rabbitmq idle steady hanging flood uploads \
+const NAMES: &str = "relay small limits accounts packing disk disk-accounts sweeping batches publish spool spool-cost script redis rabbitmq idle steady hanging flood uploads \
     neighbours bad-scripts hot-key pending at-rest backlog sweep stored incident snapshot soak";
 
 #[tokio::main(flavor = "current_thread")]
@@ -42,6 +42,7 @@ async fn run(name: &str) -> Result<String> {
         "accounts" => throughput::with_many_accounts().await,
         "packing" => throughput::beside_packer().await,
         "disk" => storage::disk().await,
+        "disk-accounts" => storage::disk_of_ten_accounts().await,
         "search" => storage::search().await,
         "sweeping" => throughput::beside_sweeper().await,
         "batches" => throughput::in_batches().await,

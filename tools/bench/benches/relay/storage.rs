@@ -43,7 +43,7 @@ async fn fill(rig: &Rig, events: u32, rate: u32) -> Result<usize> {
         let mut wire = Wire::connect(&rig.server.address).await?;
         while let Some((body, due)) = next() {
             sleep_until(due.into()).await;
-            wire.exchange(load::webhook(&rig.account.in_path, &body)?.as_bytes()).await?;
+            wire.exchange(load::webhook(rig.load.any_path(), &body)?.as_bytes()).await?;
         }
         anyhow::Ok(())
     };
@@ -65,8 +65,9 @@ async fn total_bytes(rig: &Rig) -> Result<usize> {
     Ok(rig.server.sql(&format!("SELECT sum(bytes) FROM ({SIZES}) AS sizes")).await?.parse()?)
 }
 
-pub(crate) async fn disk() -> Result<String> {
-    let mut rig = Rig::new(LARGE, 1, json!({}), &[PACK_AFTER, RETENTION_INTERVAL]).await?;
+/// Fills a new store, and says what an event takes in it.
+async fn filled(accounts: usize) -> Result<(Rig, String)> {
+    let rig = Rig::new(LARGE, accounts, json!({}), &[PACK_AFTER, RETENTION_INTERVAL]).await?;
     let (empty, body_bytes) = (total_bytes(&rig).await?, fill(&rig, EVENTS, RATE).await?);
     packed(&rig).await?;
     rig.server.sql("VACUUM").await?;
@@ -75,6 +76,16 @@ pub(crate) async fn disk() -> Result<String> {
         "SELECT string_agg(relname || ' ' || bytes / {EVENTS}, ', ' ORDER BY bytes DESC) FROM ({SIZES}) AS sizes WHERE bytes > 2 * {EVENTS}"
     );
     let by_table = rig.server.sql(&by_table).await?;
+    Ok((rig, format!("{each} B for each event with a body of {body} B: {by_table}")))
+}
+
+/// PostgreSQL fills an index's pages only where rows arrive at its very end, which is true for one account alone.
+pub(crate) async fn disk_of_ten_accounts() -> Result<String> {
+    Ok(filled(10).await?.1)
+}
+
+pub(crate) async fn disk() -> Result<String> {
+    let (mut rig, sizes) = filled(1).await?;
 
     // The node's cache holds about one block in fifty of these.
     let (ids, mut reads) =
@@ -82,7 +93,7 @@ pub(crate) async fn disk() -> Result<String> {
     for id in ids.lines() {
         reads.push(rig.server.time(&rig.account.key, &format!("/v1/events/msg_{id}/body")).await?);
     }
-    Ok(format!("{each} B for each event with a body of {body} B: {by_table}\nreading one: {}", spread(reads)))
+    Ok(format!("{sizes}\nreading one: {}", spread(reads)))
 }
 
 /// Looks through all events for a text that none has, here and in the baseline.
