@@ -1,10 +1,11 @@
 use std::{
     collections::{HashMap, VecDeque, hash_map::Entry},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use domain::{AccountScope, EventId};
+use parking_lot::Mutex;
 
 use crate::Payload;
 
@@ -35,7 +36,7 @@ impl FreshPayloads {
 
     /// Keeps the payload until it has been taken `takers` times.
     pub fn offer(&self, id: Key, payload: &Arc<Payload>, takers: usize) {
-        let mut cache = self.cache();
+        let mut cache = self.0.lock();
         if takers > 0
             && let Some(left) = cache.free_bytes.checked_sub(weight(payload))
             && let Entry::Vacant(place) = cache.payloads.entry(id)
@@ -47,7 +48,7 @@ impl FreshPayloads {
     }
 
     pub fn take(&self, id: Key) -> Option<Arc<Payload>> {
-        let mut cache = self.cache();
+        let mut cache = self.0.lock();
         let (payload, takers) = cache.payloads.get_mut(&id)?;
         *takers -= 1;
         if *takers == 0 { cache.remove(id) } else { Some(payload.clone()) }
@@ -55,14 +56,10 @@ impl FreshPayloads {
 
     /// Drops the payloads that no lane has taken within their lifetime.
     pub fn expire(&self) {
-        let mut cache = self.cache();
+        let mut cache = self.0.lock();
         while let Some((_, id)) = cache.by_age.pop_front_if(|(since, _)| since.elapsed() > LIFETIME) {
             cache.remove(id);
         }
-    }
-
-    fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -3,13 +3,14 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use bodies::{Exchange, Payload};
 use domain::{AccountScope, DestinationId, EndpointId, EventId, Span, Timestamp};
 use http::{HeaderName, Method};
+use parking_lot::Mutex;
 use providers::{
     Request,
     standard_webhooks::{self, SigningKey},
@@ -119,14 +120,14 @@ impl Composer {
     pub(crate) fn lacks_signer(&self, endpoint: EndpointId) -> bool {
         self.config.settings.signing == Signing::Provider
             && endpoint != EndpointId::NONE
-            && !self.signers().contains_key(&endpoint)
+            && !self.signers.lock().contains_key(&endpoint)
     }
 
     /// Must be called before an event of this endpoint is composed.
     pub(crate) async fn load_signer(&self, db: &mut PgConnection, endpoint: EndpointId) -> tenant_config::Result<()> {
         if self.lacks_signer(endpoint) {
             let signer = signers::load(db, self.installation.tenant(self.scope), self.id, endpoint).await?;
-            self.signers().insert(endpoint, signer.map(Arc::new));
+            self.signers.lock().insert(endpoint, signer.map(Arc::new));
         }
         Ok(())
     }
@@ -204,14 +205,10 @@ impl Composer {
         }
         reshape(&mut message, changes);
         sign(&mut message, envelope, self.config.keys.live_at(envelope.at));
-        if let Some(signer) = resigns.then(|| self.signers().get(&payload.endpoint_id).cloned()?).flatten() {
+        if let Some(signer) = resigns.then(|| self.signers.lock().get(&payload.endpoint_id).cloned()?).flatten() {
             sign_as_provider(&mut message, &signer, envelope.id, envelope.at);
         }
         message
-    }
-
-    fn signers(&self) -> MutexGuard<'_, HashMap<EndpointId, Option<Arc<Signer>>>> {
-        self.signers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

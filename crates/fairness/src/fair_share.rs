@@ -10,11 +10,12 @@ use std::{
     collections::{BTreeMap, HashMap},
     future::poll_fn,
     hash::Hash,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     task::{Poll, Waker},
 };
 
 use domain::AccountId;
+use parking_lot::Mutex;
 use uuid::Uuid;
 
 #[derive(Clone)]
@@ -60,7 +61,7 @@ impl FairShare {
 
     pub fn try_take(&self, account: AccountId, taker: Uuid, amount: usize) -> Option<Share> {
         let claim = Claim { account, taker, amount };
-        let is_granted = self.state().ledger.grant(claim);
+        let is_granted = self.0.lock().ledger.grant(claim);
         is_granted.then(|| Share { pool: self.clone(), claim, ticket: None })
     }
 
@@ -68,10 +69,10 @@ impl FairShare {
     /// the future.
     pub async fn take(&self, account: AccountId, taker: Uuid, amount: usize) -> Share {
         let claim = Claim { account, taker, amount };
-        let ticket = self.state().grant_or_queue(claim);
+        let ticket = self.0.lock().grant_or_queue(claim);
         let share = Share { pool: self.clone(), claim, ticket };
         if let Some(ticket) = ticket {
-            poll_fn(|context| match self.state().waiting.get_mut(&ticket) {
+            poll_fn(|context| match self.0.lock().waiting.get_mut(&ticket) {
                 Some((_, waker)) => {
                     waker.clone_from(context.waker());
                     Poll::Pending
@@ -81,10 +82,6 @@ impl FairShare {
             .await;
         }
         share
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -131,7 +128,7 @@ impl Ledger {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        let granted = self.pool.state().release(self);
+        let granted = self.pool.0.lock().release(self);
         granted.into_iter().for_each(Waker::wake);
     }
 }
@@ -188,7 +185,7 @@ mod tests {
         let pool = FairShare::new(900, 0);
         drop(take_all(&pool, 1, 1));
         assert_eq!(take_all(&pool, 1, 1).len(), 300);
-        assert!(pool.state().ledger.by_taker.is_empty());
+        assert!(pool.0.lock().ledger.by_taker.is_empty());
     }
 
     /// Someone who waits for one unit.

@@ -3,12 +3,13 @@
 use std::{
     collections::{HashMap, HashSet},
     mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
 use database::{Database, OwnConnection};
 use domain::{DeliveryId, DestinationId, EventId, Timestamp};
+use parking_lot::Mutex;
 use sqlx::{PgConnection, postgres::PgListener};
 use tokio::{
     sync::Notify,
@@ -92,7 +93,7 @@ impl Wakeups {
     pub fn hint_with_deliveries(&self, hints: impl IntoIterator<Item = (DestinationId, Option<FreshDelivery>)>) {
         let elsewhere = self.notify_held(hints);
         if !elsewhere.is_empty() {
-            lock(&self.0.unannounced).extend(elsewhere);
+            self.0.unannounced.lock().extend(elsewhere);
             self.0.has_unannounced.notify_one();
         }
     }
@@ -102,7 +103,7 @@ impl Wakeups {
         &self,
         hints: impl IntoIterator<Item = (DestinationId, Option<FreshDelivery>)>,
     ) -> Vec<DestinationId> {
-        let (held, mut unheld) = (lock(&self.0.held), Vec::new());
+        let (held, mut unheld) = (self.0.held.lock(), Vec::new());
         for (destination, fresh) in hints {
             match held.get(&destination) {
                 Some(inbox) => inbox.add(fresh),
@@ -117,7 +118,7 @@ impl Wakeups {
 
     pub fn subscribe(&self, destination: DestinationId) -> Subscription {
         let inbox = Arc::new(Inbox { hint: Mutex::new(Hint::Fresh(Vec::new())), notify: Notify::new() });
-        lock(&self.0.held).insert(destination, inbox.clone());
+        self.0.held.lock().insert(destination, inbox.clone());
         Subscription { wakeups: self.clone(), destination, inbox }
     }
 
@@ -131,7 +132,7 @@ impl Wakeups {
         let mut connection = OwnConnection::new(&database);
         loop {
             self.0.has_unannounced.notified().await;
-            let ids: Vec<_> = lock(&self.0.unannounced).drain().map(|id| id.to_string()).collect();
+            let ids: Vec<_> = self.0.unannounced.lock().drain().map(|id| id.to_string()).collect();
             let messages = ids.chunks(IDS_IN_A_NOTIFICATION).map(|ids| format!("{} {}", self.0.node, ids.join(" ")));
             let messages = messages.collect();
             if let Err(error) = connection.run(ANNOUNCE_LIMIT, async move |db| notify(db, messages).await).await {
@@ -164,7 +165,7 @@ impl Wakeups {
 
 impl Inbox {
     fn add(&self, fresh: Option<FreshDelivery>) {
-        match (&mut *lock(&self.hint), fresh) {
+        match (&mut *self.hint.lock(), fresh) {
             (Hint::Fresh(waiting), Some(fresh)) if waiting.len() < MOST_FRESH_DELIVERIES => waiting.push(fresh),
             (hint, _) => *hint = Hint::ReadQueue,
         }
@@ -176,13 +177,13 @@ impl Subscription {
     /// It is safe to drop the future.
     pub async fn next(&self) -> Hint {
         self.inbox.notify.notified().await;
-        mem::replace(&mut lock(&self.inbox.hint), Hint::Fresh(Vec::new()))
+        mem::replace(&mut self.inbox.hint.lock(), Hint::Fresh(Vec::new()))
     }
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        let mut held = lock(&self.wakeups.0.held);
+        let mut held = self.wakeups.0.held.lock();
         if held.get(&self.destination).is_some_and(|inbox| Arc::ptr_eq(inbox, &self.inbox)) {
             held.remove(&self.destination);
         }
@@ -191,8 +192,4 @@ impl Drop for Subscription {
 
 async fn notify(db: &mut PgConnection, messages: Vec<String>) -> sqlx::Result<()> {
     sqlx::query!("SELECT pg_notify($1, unnest($2::text[]))", CHANNEL, &messages).execute(db).await.map(drop)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,7 @@
-use std::{
-    collections::HashMap,
-    io,
-    net::SocketAddr,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::HashMap, io, net::SocketAddr, sync::Arc};
 
 use domain::AddressPolicy;
+use parking_lot::Mutex;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use tokio::sync::watch;
 
@@ -39,12 +35,12 @@ impl GuardedResolver {
     }
 
     fn join_or_start(&self, host: &str) -> watch::Receiver<Option<Lookup>> {
-        let mut under_way = self.under_way.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut under_way = self.under_way.lock();
         let start = || {
             let (this, host, (answer, waiting)) = (self.clone(), host.to_owned(), watch::channel(None));
             tokio::spawn(async move {
                 let found = tokio::net::lookup_host((host.as_str(), 0)).await.map(Iterator::collect);
-                this.under_way.lock().unwrap_or_else(PoisonError::into_inner).remove(&host);
+                this.under_way.lock().remove(&host);
                 answer.send_replace(Some(answers(found)));
             });
             waiting

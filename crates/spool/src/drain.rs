@@ -22,7 +22,7 @@ use tokio::{
 
 use crate::{
     Spool,
-    log::{Batch, Log, Position, lock},
+    log::{Batch, Log, Position},
     record::Record,
     tally::Tally,
 };
@@ -72,7 +72,7 @@ impl Progress {
 
 impl Drainer {
     pub fn new(spool: Arc<Spool>, database: &Database, verifier: RequestVerifier) -> Self {
-        let progress = Progress { of_most: *lock(&spool.cursor), of_others: HashMap::new() };
+        let progress = Progress { of_most: *spool.cursor.lock(), of_others: HashMap::new() };
         Self {
             spool,
             verifier,
@@ -158,7 +158,7 @@ impl Drainer {
             let account = record.label.account;
             if at >= self.progress.of(account) && !failed.contains(&account) {
                 if due.is_empty() && failed.is_empty() {
-                    lock(&self.spool.tally).oldest_at = Some(time_of(record.label.event.uuid()));
+                    self.spool.tally.lock().oldest_at = Some(time_of(record.label.event.uuid()));
                 }
                 due.entry(account).or_default().push((at, record));
             }
@@ -188,7 +188,7 @@ impl Drainer {
             metrics::spool_drained(outcome, count);
         }
         self.outcomes = self.outcomes + outcomes;
-        let mut tally = lock(&spool.tally);
+        let mut tally = spool.tally.lock();
         records.iter().for_each(|(_, record)| tally.remove(record.label));
         spool.admitted.notify_waiters();
         Ok(())
@@ -196,7 +196,7 @@ impl Drainer {
 
     async fn release(&self) {
         let cursor = self.progress.of_all();
-        if std::mem::replace(&mut *lock(&self.spool.cursor), cursor) != cursor
+        if std::mem::replace(&mut *self.spool.cursor.lock(), cursor) != cursor
             && let Err(error) = self.on_disk(move |log| log.release(cursor)).await
         {
             // The disk may be full, and draining is what makes room.
@@ -206,7 +206,7 @@ impl Drainer {
 
     /// A request that was damaged after it was counted is never admitted, and would keep its endpoint in the spool.
     fn forget_damaged(&self) {
-        let mut tally = lock(&self.spool.tally);
+        let mut tally = self.spool.tally.lock();
         if tally.unwritten_bytes == 0 && self.spool.log.next_from(self.progress.of_all()).is_none() {
             *tally = Tally::default();
         }

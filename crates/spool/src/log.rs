@@ -7,10 +7,10 @@ use std::{
     ops::Range,
     os::unix::fs::{FileExt, OpenOptionsExt},
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::frame;
@@ -47,10 +47,6 @@ struct Writer {
     last_segment: u64,
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Log {
     /// Writes nothing. Also gives the position before which all has been admitted.
     pub(crate) fn open(dir: &Path) -> io::Result<(Self, Position)> {
@@ -70,11 +66,12 @@ impl Log {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        lock(&self.segments).values().sum::<usize>() as u64
+        self.segments.lock().values().sum::<usize>() as u64
     }
 
     pub(crate) fn end(&self) -> Position {
-        lock(&self.segments)
+        self.segments
+            .lock()
             .last_key_value()
             .map(|(&segment, &offset)| Position { segment, offset })
             .unwrap_or_default()
@@ -82,7 +79,7 @@ impl Log {
 
     /// Where the next batch is: the first position, at or after `from`, that has anything.
     pub(crate) fn next_from(&self, from: Position) -> Option<Position> {
-        let segments = lock(&self.segments);
+        let segments = self.segments.lock();
         let rests = segments
             .range(from.segment..)
             .map(|(&segment, &length)| (from.max(Position { segment, offset: 0 }), length));
@@ -91,7 +88,7 @@ impl Log {
 
     /// Returns once the frames are on the disk.
     pub(crate) fn append(&self, frames: &[u8]) -> io::Result<()> {
-        let mut writer = lock(&self.writer);
+        let mut writer = self.writer.lock();
         let (mut file, start) = match writer.open.take() {
             Some(open) => open,
             None => self.begin_segment(&mut writer)?,
@@ -107,7 +104,7 @@ impl Log {
             return Err(error);
         }
         let end = Position { offset: start.offset + frames.len(), ..start };
-        lock(&self.segments).insert(end.segment, end.offset);
+        self.segments.lock().insert(end.segment, end.offset);
         writer.open = (end.offset < SEGMENT_BYTES).then_some((file, end));
         Ok(())
     }
@@ -122,7 +119,7 @@ impl Log {
     /// `start` comes from [`next_from`](Self::next_from).
     pub(crate) fn read(&self, start: Position) -> io::Result<Batch> {
         let end =
-            Position { offset: lock(&self.segments).get(&start.segment).copied().unwrap_or(start.offset), ..start };
+            Position { offset: self.segments.lock().get(&start.segment).copied().unwrap_or(start.offset), ..start };
         let mut bytes = vec![0; end.offset - start.offset];
         // Bytes that have gone since they were written are damage like any other.
         match File::open(self.path_of(start.segment))
@@ -139,10 +136,10 @@ impl Log {
     /// Deletes the segments that lie wholly before `cursor`, and remembers it. Neither is synced, because a power cut
     /// then only has some requests admitted again.
     pub(crate) fn release(&self, cursor: Position) -> io::Result<()> {
-        let mut writer = lock(&self.writer);
+        let mut writer = self.writer.lock();
         writer.open.take_if(|(_, end)| *end <= cursor);
         let is_drained = |&segment: &u64, &mut offset: &mut usize| Position { segment, offset } <= cursor;
-        let drained: Vec<_> = lock(&self.segments).extract_if(.., is_drained).collect();
+        let drained: Vec<_> = self.segments.lock().extract_if(.., is_drained).collect();
         drop(writer);
         for (segment, _) in drained {
             unless_gone(fs::remove_file(self.path_of(segment)))?;
@@ -152,10 +149,10 @@ impl Log {
 
     /// Deletes a segment ahead of the cursor, if these positions are the whole of it.
     pub(crate) fn discard(&self, Range { start, end }: Range<Position>) -> io::Result<()> {
-        let mut writer = lock(&self.writer);
-        if start.offset == 0 && lock(&self.segments).get(&end.segment) == Some(&end.offset) {
+        let mut writer = self.writer.lock();
+        if start.offset == 0 && self.segments.lock().get(&end.segment) == Some(&end.offset) {
             writer.open.take_if(|(_, open)| open.segment == end.segment);
-            lock(&self.segments).remove(&end.segment);
+            self.segments.lock().remove(&end.segment);
             unless_gone(fs::remove_file(self.path_of(end.segment)))?;
         }
         Ok(())

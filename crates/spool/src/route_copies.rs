@@ -4,13 +4,14 @@ use std::{
     collections::HashMap,
     fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::Duration,
 };
 
 use database::{Binding, Database, Error, OwnConnection};
 use domain::{AccountId, AccountScope, EndpointId, SystemScope};
 use fairness::{ByteCache, byte_cache};
+use parking_lot::Mutex;
 use tenant_config::{
     Installation, TokenHash,
     endpoints::{
@@ -20,7 +21,7 @@ use tenant_config::{
 };
 use tokio::{task::spawn_blocking, time::sleep};
 
-use crate::log::{files_in, lock, replace_file, unless_gone};
+use crate::log::{files_in, replace_file, unless_gone};
 
 const EXTENSION: &str = "routes";
 const POLL: Duration = Duration::from_millis(250);
@@ -71,7 +72,7 @@ impl Copies {
                 .and_then(|stem| stem.to_str()?.parse::<AccountId>().ok())
                 .map(|id| system.scope_of(id));
             match scope.and_then(|scope| Some((scope, copies.read(scope)?))) {
-                Some((scope, its)) if copies.is_under_first_key(&path) => lock(&copies.index).set(scope, Some(&its)),
+                Some((scope, its)) if copies.is_under_first_key(&path) => copies.index.lock().set(scope, Some(&its)),
                 Some((scope, its)) => copies.write(scope, Some(&its))?,
                 None => tracing::warn!(file = %path.display(), "a copy of an account's routes cannot be opened"),
             }
@@ -80,13 +81,13 @@ impl Copies {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        lock(&self.index).accounts.is_empty()
+        self.index.lock().accounts.is_empty()
     }
 
     /// The token's route as the copy has it, or `cached` if that is newer than the copy.
     pub(crate) async fn find(self: &Arc<Self>, token: TokenHash, cached: Option<Arc<Route>>) -> Option<Arc<Route>> {
         let (scope, endpoint, version) = {
-            let index = lock(&self.index);
+            let index = self.index.lock();
             if cached.as_ref().is_some_and(|route| Some(route.config_version) >= index.version_of(route.scope)) {
                 return cached;
             }
@@ -137,7 +138,7 @@ impl Copies {
     }
 
     fn outdated(&self, versions: &HashMap<AccountScope, i64>) -> Vec<AccountScope> {
-        let index = lock(&self.index);
+        let index = self.index.lock();
         let changed = versions.iter().filter(|&(&scope, &version)| index.version_of(scope) != Some(version));
         let purged = index.accounts.keys().filter(|scope| !versions.contains_key(scope));
         changed.map(|(scope, _)| scope).chain(purged).copied().collect()
@@ -155,7 +156,7 @@ impl Copies {
             Some(routes) => replace_file(&self.path_of(scope), &self.installation.sealer.seal(binding(scope), routes))?,
             None => drop(unless_gone(fs::remove_file(self.path_of(scope)))?),
         }
-        lock(&self.index).set(scope, routes);
+        self.index.lock().set(scope, routes);
         Ok(())
     }
 

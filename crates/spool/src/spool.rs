@@ -4,7 +4,7 @@ use std::{
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc,
     },
@@ -15,6 +15,7 @@ use admission::{Acknowledged, Reservation};
 use database::Database;
 use domain::{AccountScope, Secret, SystemScope};
 use jobs::nodes::SpoolReport;
+use parking_lot::Mutex;
 use telemetry::metrics;
 use tenant_config::{Installation, TokenHash, endpoints::routes::Route};
 use tokio::{
@@ -24,7 +25,7 @@ use tokio::{
 
 use crate::{
     appender::{self, Append},
-    log::{Log, Position, SEGMENT, SEGMENT_BYTES, files_in, lock, replace_file, unless_gone},
+    log::{Log, Position, SEGMENT, SEGMENT_BYTES, files_in, replace_file, unless_gone},
     record::Record,
     route_copies::Copies,
     tally::Tally,
@@ -108,7 +109,7 @@ impl Spool {
         let ours = blake3::derive_key("hookstead spool owner", secret.expose().as_bytes());
         match unless_gone(fs::read(&path)).map_err(failed)? {
             Some(owner) if owner == ours => Ok(()),
-            Some(_) if lock(&self.tally).requests() > 0 => Err(SpoolError::OtherInstallation(self.dir.clone())),
+            Some(_) if self.tally.lock().requests() > 0 => Err(SpoolError::OtherInstallation(self.dir.clone())),
             _ => replace_file(&path, &ours).map_err(failed),
         }
     }
@@ -134,7 +135,7 @@ impl Spool {
     pub fn set_database_away(&self, is_away: bool) {
         match (self.is_database_away.swap(is_away, Relaxed), is_away) {
             (false, true) => tracing::warn!("the database is away, so verified requests go to the spool"),
-            (true, false) => tracing::info!(spooled = lock(&self.tally).requests(), "the database is back"),
+            (true, false) => tracing::info!(spooled = self.tally.lock().requests(), "the database is back"),
             _ => {}
         }
     }
@@ -146,7 +147,7 @@ impl Spool {
         loop {
             let admitted = self.admitted.notified();
             {
-                let tally = lock(&self.tally);
+                let tally = self.tally.lock();
                 if !tally.holds_any_of(route.endpoint_id) {
                     return true;
                 } else if tally.bytes_of(route.scope.account_id()) > SEGMENT_BYTES as u64 {
@@ -170,7 +171,7 @@ impl Spool {
         let (label, frame) = (record.label, record.to_frame());
         drop(record);
         {
-            let mut tally = lock(&self.tally);
+            let mut tally = self.tally.lock();
             if !tally.has_room(label, self.log.bytes(), self.limit) {
                 metrics::spool_refused("full");
                 return false;
@@ -180,7 +181,7 @@ impl Spool {
         }
         let ((reply, answer), spool) = (oneshot::channel(), self.clone());
         let settle = move |is_written: bool| {
-            let mut tally = lock(&spool.tally);
+            let mut tally = spool.tally.lock();
             tally.unwritten_bytes -= label.sealed_bytes;
             if !is_written {
                 tally.remove(label);
@@ -201,7 +202,7 @@ impl Spool {
     }
 
     pub fn report(&self) -> SpoolReport {
-        let (bytes, damaged, tally) = (self.log.bytes(), self.log.damage_notes(), lock(&self.tally));
+        let (bytes, damaged, tally) = (self.log.bytes(), self.log.damage_notes(), self.tally.lock());
         SpoolReport { requests: tally.requests(), oldest_at: tally.oldest_at, bytes, limit_bytes: self.limit, damaged }
     }
 

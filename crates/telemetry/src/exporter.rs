@@ -1,13 +1,11 @@
-use std::{
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::time::Duration;
 
 use opentelemetry_sdk::{
     Resource,
     error::OTelSdkResult,
     trace::{SpanData, SpanExporter},
 };
+use parking_lot::Mutex;
 
 /// Logs when exports begin to fail and when they work again. The SDK itself drops a failed batch in silence.
 #[derive(Debug)]
@@ -27,7 +25,7 @@ impl SpanExporter for LoggingExporter {
         let result = self.inner.export(batch).await;
         // The error has the status, and neither the URL nor the collector's words, which could repeat a credential.
         let error = result.as_ref().err().map(ToString::to_string);
-        let mut last_error = self.last_error.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_error = self.last_error.lock();
         match &error {
             _ if error == *last_error => {}
             Some(error) => {

@@ -1,8 +1,9 @@
 use std::{
-    sync::{LazyLock, Mutex, PoisonError},
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use prometheus_client::{
     encoding::text,
     metrics::{counter::Counter, family::Family, gauge::ConstGauge, histogram::Histogram},
@@ -165,7 +166,7 @@ pub fn damage_found() {
 
 /// All that was due at `moment` has been swept.
 pub fn swept_until(moment: Instant) {
-    *METRICS.swept_until.lock().unwrap_or_else(PoisonError::into_inner) = Some(moment);
+    *METRICS.swept_until.lock() = Some(moment);
 }
 
 /// What is read at the moment of a scrape.
@@ -247,7 +248,7 @@ pub fn render(gauges: &Gauges) -> String {
         gauge("spool_limit_bytes", "What it may take", spool.limit_bytes as f64);
         gauge("spool_damaged", "Stretches of its files that could not be read", spool.damaged as f64);
     }
-    if let Some(moment) = *metrics.swept_until.lock().unwrap_or_else(PoisonError::into_inner) {
+    if let Some(moment) = *metrics.swept_until.lock() {
         gauge("sweeper_lag_seconds", "Since the last whole retention pass began", moment.elapsed().as_secs_f64());
     }
     let mut page = String::new();

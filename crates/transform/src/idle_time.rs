@@ -7,11 +7,9 @@
 //! The policy counts only within one scheduling group, and Linux may put each of PostgreSQL's processes in a group of its
 //! own. So such a process also keeps to half of the processors, and yields each time that the engine looks for interrupts.
 
-use std::{
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
 use crate::limits::Limits;
@@ -30,7 +28,7 @@ impl IdleTime {
     /// Runs in idle time if there is enough, and otherwise at the limits' own niceness. A script has no effects, so a run
     /// that starves can be ended and repeated.
     pub(crate) async fn prefer<F: Future>(&self, limits: Limits, run: impl Fn(Limits) -> F) -> F::Output {
-        let busy_until = || self.busy_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let busy_until = || self.busy_until.lock();
         if *busy_until() <= Some(Instant::now()) {
             match timeout(PATIENCE + 3 * limits.time, run(Limits { only_when_idle: true, ..limits })).await {
                 Ok(output) => return output,

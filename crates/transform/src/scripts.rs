@@ -15,7 +15,7 @@ use std::{
     io,
     num::NonZero,
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     thread::available_parallelism,
     time::Duration,
 };
@@ -24,6 +24,7 @@ use bodies::Payload;
 use bytes::Bytes;
 use domain::{AccountScope, EventId};
 use fairness::{FairShare, Share};
+use parking_lot::Mutex;
 use telemetry::metrics;
 use tokio::{
     runtime::Handle,
@@ -134,7 +135,7 @@ impl Shared {
     async fn answer(self: &Arc<Self>, scope: AccountScope, script: &Arc<Script>, task: Task) -> io::Result<Answer> {
         let (task, (answer, answered)) = (Arc::new(task), oneshot::channel());
         let full_run = {
-            let mut accounts = locked(&self.accounts);
+            let mut accounts = self.accounts.lock();
             let account = accounts.entry(scope).or_insert_with(|| self.start_account(scope));
             if task.body_bytes() <= MOST_BATCH_BYTES {
                 let _ = account.queue.send(Job { script: script.clone(), task: task.clone(), answer });
@@ -230,7 +231,7 @@ impl Shared {
         };
         let response = process.ask(request).await.ok()?;
         if !response.is_spent {
-            let mut idle = locked(&self.idle);
+            let mut idle = self.idle.lock();
             if idle.len() >= MOST_IDLE_PROCESSES {
                 idle.pop_front();
             }
@@ -240,7 +241,7 @@ impl Shared {
     }
 
     fn take_idle(&self, scope: AccountScope) -> Option<Process> {
-        let mut idle = locked(&self.idle);
+        let mut idle = self.idle.lock();
         let position = idle.iter().position(|(owner, _)| *owner == scope)?;
         idle.remove(position).map(|(_, process)| process)
     }
@@ -248,7 +249,7 @@ impl Shared {
     /// Ends an idle account's process, and forgets the account unless it has work again or a full run under way.
     fn retire(&self, scope: AccountScope, jobs: &mpsc::UnboundedReceiver<Job>) -> bool {
         self.take_idle(scope);
-        let mut accounts = locked(&self.accounts);
+        let mut accounts = self.accounts.lock();
         let is_unused = |account: &Account| jobs.is_empty() && Arc::strong_count(&account.full_run) == 1;
         accounts.get(&scope).is_some_and(is_unused) && accounts.remove(&scope).is_some()
     }
@@ -283,8 +284,4 @@ impl AsRef<[u8]> for ChargedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

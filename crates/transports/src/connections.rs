@@ -5,13 +5,14 @@
 use std::{
     collections::HashMap,
     future::Future,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
 use domain::{DestinationId, Span};
 use fairness::FairShare;
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use store::attempts::AttemptError;
 use tokio::{
     sync::{mpsc, oneshot, watch},
@@ -93,7 +94,7 @@ impl Connections {
 
     /// Hands the publication to the destination's connection, or to a new one if that is closing.
     fn submit(self: &Arc<Self>, broker: &Arc<impl Broker>, mut publication: Publication) -> Connection {
-        let (key, mut open) = ((broker.context().id, broker.context().revision), self.open());
+        let (key, mut open) = ((broker.context().id, broker.context().revision), self.open.lock());
         if let Some(connection) = open.get(&key).filter(|connection| !connection.abort.is_cancelled()) {
             match connection.publications.send(publication) {
                 Ok(()) => return connection.clone(),
@@ -108,10 +109,6 @@ impl Connections {
         tokio::spawn(serve(pool, slots, broker.clone(), inbox, abort, report));
         open.insert(key, connection.clone());
         connection
-    }
-
-    fn open(&self) -> MutexGuard<'_, Open> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -133,7 +130,7 @@ async fn serve(
     drop(inbox);
     report.send_replace(result.err());
     if let Some(pool) = pool.upgrade() {
-        let mut open = pool.open();
+        let mut open = pool.open.lock();
         if open.get(&(id, revision)).is_some_and(|connection| connection.publications.is_closed()) {
             open.remove(&(id, revision));
         }

@@ -6,7 +6,7 @@
 mod url;
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -14,6 +14,7 @@ use bytes::Bytes;
 use database::{Error, Result};
 use domain::AccountId;
 use object_store::{ObjectStoreExt, path::Path};
+use parking_lot::Mutex;
 use tokio::time::timeout;
 use uuid::Uuid;
 
@@ -46,7 +47,7 @@ impl Archive {
 
     /// Whether the last request got an answer.
     pub fn is_up(&self) -> bool {
-        self.outage().is_none()
+        self.outage.lock().is_none()
     }
 
     /// Gives `None` if the archive is there and the block is not. During an outage it fails at once, so that reads
@@ -84,7 +85,7 @@ impl Archive {
     /// Fails unless this installation's folder is there.
     pub async fn confirm(&self) -> Result<()> {
         if self.request(READ_LIMIT, self.url.store.head(&self.in_folder(MARKER))).await?.is_some() {
-            *self.outage() = None;
+            *self.outage.lock() = None;
             return Ok(());
         }
         Err(self
@@ -117,24 +118,20 @@ impl Archive {
 
     fn failed(&self, cause: String) -> Error {
         let cause = format!("{}: {cause}", self.url);
-        if self.outage().replace(Outage { cause: cause.clone(), probed_at: Instant::now() }).is_none() {
+        if self.outage.lock().replace(Outage { cause: cause.clone(), probed_at: Instant::now() }).is_none() {
             tracing::warn!(cause, "the archive is unavailable; what needs it will wait");
         }
         Error::ArchiveUnavailable(cause.into())
     }
 
     fn fail_in_outage(&self) -> Result<()> {
-        let Some(outage) = &mut *self.outage() else { return Ok(()) };
+        let Some(outage) = &mut *self.outage.lock() else { return Ok(()) };
         if outage.probed_at.elapsed() > PROBE_GAP {
             outage.probed_at = Instant::now();
             let archive = self.clone();
             tokio::spawn(async move { archive.confirm().await });
         }
         Err(Error::ArchiveUnavailable(outage.cause.clone().into()))
-    }
-
-    fn outage(&self) -> MutexGuard<'_, Option<Outage>> {
-        self.outage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn in_folder(&self, name: &str) -> Path {

@@ -1,12 +1,13 @@
 use std::{
     collections::{HashMap, HashSet, VecDeque},
     panic::AssertUnwindSafe,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
 use domain::AccountId;
 use futures_util::FutureExt;
+use parking_lot::Mutex;
 use tokio::{
     sync::{
         mpsc::{self, UnboundedReceiver, UnboundedSender},
@@ -111,13 +112,13 @@ impl<S: Statement> Worker<'_, S> {
             while let Some(part) = parts.pop_front() {
                 let account = account_of(&part);
                 if let Err(Unanswered::Blocked(part) | Unanswered::Refused(part)) = self.answer(part).await {
-                    self.blocked().insert(account);
+                    self.blocked.lock().insert(account);
                     parts.extend(halves(part));
                 } else if parts.iter().all(|part| account_of(part) != account) {
-                    self.blocked().remove(&account);
+                    self.blocked.lock().remove(&account);
                 }
                 for part in std::iter::from_fn(|| handed_over.try_recv().ok()).flat_map(by_account) {
-                    if self.blocked().contains(&account_of(&part)) {
+                    if self.blocked.lock().contains(&account_of(&part)) {
                         parts.push_back(part)
                     } else {
                         parts.push_front(part)
@@ -128,12 +129,8 @@ impl<S: Statement> Worker<'_, S> {
         }
     }
 
-    fn blocked(&self) -> MutexGuard<'_, HashSet<Option<AccountId>>> {
-        self.blocked.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn take_blocked(&self, batch: &mut Batch<S>) -> Batch<S> {
-        let blocked = self.blocked();
+        let blocked = self.blocked.lock();
         batch.extract_if(.., |waiter| blocked.contains(&S::account(&waiter.item))).collect()
     }
 

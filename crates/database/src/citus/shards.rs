@@ -4,7 +4,7 @@
 use std::{
     collections::{HashMap, hash_map::Entry},
     iter,
-    sync::{Arc, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
@@ -34,9 +34,9 @@ pub(crate) struct Shards {
     layout: Layout,
     /// A connection dies with the runtime that opened it, and this one outlives the HTTP threads.
     runtime: Handle,
-    workers: std::sync::Mutex<HashMap<(String, i32), PgConnectOptions>>,
+    workers: parking_lot::Mutex<HashMap<(String, i32), PgConnectOptions>>,
     /// A shard has two, so that storing events seldom waits for a long statement. Only its present placement is kept.
-    slots: std::sync::Mutex<HashMap<i64, (Placement, Slots)>>,
+    slots: parking_lot::Mutex<HashMap<i64, (Placement, Slots)>>,
 }
 
 type Slots = [Arc<Mutex<Slot>>; 2];
@@ -113,7 +113,7 @@ impl Shards {
 
     async fn slot(&self, placement: &Placement) -> OwnedMutexGuard<Slot> {
         let [first, second] = {
-            let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut slots = self.slots.lock();
             let unopened = || (placement.clone(), Default::default());
             let known = slots.entry(placement.shard).or_insert_with(unopened);
             if known.0 != *placement {
@@ -149,7 +149,7 @@ impl Shards {
 
     /// These are kept, since each may have a tunnel that listens for as long as the node runs.
     fn options_for(&self, Placement { host, port, .. }: &Placement) -> Result<PgConnectOptions> {
-        match self.workers.lock().unwrap_or_else(PoisonError::into_inner).entry((host.clone(), *port)) {
+        match self.workers.lock().entry((host.clone(), *port)) {
             Entry::Occupied(known) => Ok(known.get().clone()),
             Entry::Vacant(place) => {
                 let url = self.url.on_server(host, *port as u16).map_err(|error| Error::Other(error.into()))?;

@@ -2,12 +2,13 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, PoisonError, RwLock},
+    sync::Arc,
     time::Duration,
 };
 
 use anyhow::Context;
 use jobs::Supervisor;
+use parking_lot::RwLock;
 use rustls::{
     ServerConfig,
     crypto::aws_lc_rs::default_provider,
@@ -54,7 +55,7 @@ struct Certificate {
 
 impl Certificate {
     fn current(&self) -> Arc<CertifiedKey> {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.current.read().clone()
     }
 
     /// A renewal writes two files, so a pair that does not fit leaves the old one in use.
@@ -65,7 +66,7 @@ impl Certificate {
             let loaded = load(&self.chain, &self.key).await.map_err(|error| format!("{error:#}"));
             match &loaded {
                 Ok(renewed) if renewed.cert != self.current().cert => {
-                    *self.current.write().unwrap_or_else(PoisonError::into_inner) = renewed.clone();
+                    *self.current.write() = renewed.clone();
                     tracing::info!("serving a renewed TLS certificate");
                 }
                 Err(error) if last_error.as_ref() != Some(error) => {

@@ -1,9 +1,10 @@
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, ensure};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::net::TcpSocket;
 
 use crate::{http::Wire, load::EPOCH};
@@ -63,7 +64,7 @@ impl Sink {
     }
 
     pub(crate) fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+        self.tally.lock()
     }
 
     pub(crate) fn take_delays(&self) -> Vec<Duration> {

@@ -1,7 +1,7 @@
 //! What packed bodies take on disk, and what it costs to read and to search them.
 
 use std::{
-    sync::Mutex,
+    cell::RefCell,
     time::{Duration, Instant},
 };
 
@@ -30,9 +30,9 @@ const SIZES: &str = "SELECT relname, pg_total_relation_size(oid) AS bytes FROM p
 
 /// Has the events relayed at a steady rate, and gives the size of their bodies.
 async fn fill(rig: &Rig, events: u32, rate: u32) -> Result<usize> {
-    let (state, started) = (Mutex::new((Pushes::new(), 0, 0)), Instant::now());
+    let (state, started) = (RefCell::new((Pushes::new(), 0, 0)), Instant::now());
     let next = || {
-        let (pushes, sent, bytes) = &mut *state.lock().ok()?;
+        let (pushes, sent, bytes) = &mut *state.borrow_mut();
         let body = pushes.next();
         (*sent < events).then(|| {
             (*sent, *bytes) = (*sent + 1, *bytes + body.len());
@@ -49,7 +49,7 @@ async fn fill(rig: &Rig, events: u32, rate: u32) -> Result<usize> {
     };
     tokio::try_join!(send(), send(), send(), send(), send(), send(), send(), send())?;
     rig.sink.gets(events as usize).await?;
-    Ok(state.lock().map_or(0, |state| state.2))
+    Ok(state.into_inner().2)
 }
 
 async fn packed(rig: &Rig) -> Result<()> {
