@@ -128,11 +128,11 @@ impl Database {
         timeout(limit, self.options.connect()).await.map_err(|_| no_answer())?
     }
 
-    pub(crate) async fn connect_own(&self, is_distributed: bool, is_shared: bool) -> sqlx::Result<PgConnection> {
+    pub(crate) async fn connect_own(&self, goes_through_citus: bool, is_shared: bool) -> sqlx::Result<PgConnection> {
         let connect = async {
             let mut db = self.options.connect().await?;
             if !self.is_behind_pooler() {
-                let script = settings::for_own_connection(is_distributed, is_shared);
+                let script = settings::for_own_connection(goes_through_citus, is_shared);
                 configure(&mut db, in_schema(&self.topology, script)).await?;
             }
             Ok(db)

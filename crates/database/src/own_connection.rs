@@ -39,16 +39,16 @@ impl OwnConnection {
         limit: Duration,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T, E>,
     ) -> Result<T> {
-        let is_distributed = self.database.is_distributed() && !self.stays_on_coordinator;
+        let goes_through_citus = self.database.is_distributed() && !self.stays_on_coordinator;
         let mut db = match self.connection.take() {
             Some(db) => db,
-            None => self.database.connect_own(is_distributed, self.is_shared).await?,
+            None => self.database.connect_own(goes_through_citus, self.is_shared).await?,
         };
         let whole = async {
             if !self.database.is_behind_pooler() {
                 return work(&mut db).await.map_err(E::into);
             }
-            let begin = settings::begin_as_own(is_distributed, self.is_shared);
+            let begin = settings::begin_as_own(goes_through_citus, self.is_shared);
             let mut tx = db.begin_with(AssertSqlSafe(begin)).await?;
             let result = work(&mut tx).await.map_err(E::into);
             if result.is_ok() {

@@ -24,21 +24,23 @@ const FOR_POOL: [Setting; 1] = [("plan_cache_mode", "force_custom_plan")];
 
 /// The queue goes from empty to millions of rows faster than statistics follow. Every statement on an own connection looks
 /// rows up by index, so it is planned once, and never as the scan that would suit an empty table.
-const BY_INDEX: [Setting; 6] = [
+const BY_INDEX: [Setting; 7] = [
     ("plan_cache_mode", "force_generic_plan"),
     ("enable_seqscan", "off"),
     ("enable_bitmapscan", "off"),
     ("enable_hashjoin", "off"),
     ("enable_mergejoin", "off"),
     ("enable_material", "off"),
+    // For a queue that it last saw drained, the planner would sort all of an account's rows to find a lane's first few.
+    ("enable_sort", "off"),
 ];
 
 /// One account's locked row may delay the others that share the connection by no more than this.
 const WHEN_SHARED: Setting = ("lock_timeout", "100ms");
 
-fn for_own(is_distributed: bool, is_shared: bool) -> Vec<Setting> {
+fn for_own(goes_through_citus: bool, is_shared: bool) -> Vec<Setting> {
     // Citus finds the shard by the values, so it plans each statement anew in any case.
-    let custom_plans = FOR_POOL.into_iter().filter(|_| is_distributed);
+    let custom_plans = FOR_POOL.into_iter().filter(|_| goes_through_citus);
     BY_INDEX.into_iter().chain(custom_plans).chain(is_shared.then_some(WHEN_SHARED)).collect()
 }
 
@@ -46,12 +48,12 @@ pub(crate) fn for_pool_connection() -> String {
     script("SET", &FOR_POOL)
 }
 
-pub(crate) fn for_own_connection(is_distributed: bool, is_shared: bool) -> String {
-    script("SET", &for_own(is_distributed, is_shared))
+pub(crate) fn for_own_connection(goes_through_citus: bool, is_shared: bool) -> String {
+    script("SET", &for_own(goes_through_citus, is_shared))
 }
 
-pub(crate) fn begin_as_own(is_distributed: bool, is_shared: bool) -> String {
-    format!("BEGIN; {}", script("SET LOCAL", &for_own(is_distributed, is_shared)))
+pub(crate) fn begin_as_own(goes_through_citus: bool, is_shared: bool) -> String {
+    format!("BEGIN; {}", script("SET LOCAL", &for_own(goes_through_citus, is_shared)))
 }
 
 pub(crate) fn as_defaults(database: &str) -> String {

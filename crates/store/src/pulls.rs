@@ -35,7 +35,9 @@ pub async fn lease(
 ) -> sqlx::Result<Vec<(DeliveryId, i32)>> {
     let leased = sqlx::query!(
         "
-        UPDATE queue SET leased_at = $3, due_at = $4, generation = generation + 1 WHERE account_id = $1 AND id = ANY ($2)
+        UPDATE queue SET leased_at = $3, due_at = $4, generation = generation + 1
+        FROM (SELECT $1::uuid AS account, unnest($2::uuid[]) AS delivery) AS pulled
+        WHERE account_id = ANY (ARRAY[account]) AND id = delivery AND on_shard(account_id, $1)
         RETURNING id, generation
         ",
         lease.scope.uuid(),

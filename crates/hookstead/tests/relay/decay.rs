@@ -5,6 +5,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use crate::{steady_load::SteadyLoad, support::*};
 
 const QUICK: &[&str] = &["--retention-interval", "20ms"];
+const HISTORY: &str = "events, dedup_keys, deliveries, attempts";
 
 /// Rows for `count` events of the only endpoint, from `age` ago.
 fn events_of(age: &str, count: i64) -> String {
@@ -76,14 +77,52 @@ async fn long_trial_delivery_goes_on_under_an_outside_snapshot_and_the_queue_is_
     until("vacuum to clear the queue unaided", async || dead().await < 300).await;
 }
 
-/// Blocks of history that have been read, by all sessions that have ended.
-async fn blocks_read(db: &Db) -> i64 {
+/// Blocks of these tables and their indexes that have been read, by all sessions that have ended.
+async fn blocks_read(db: &Db, tables: &str) -> i64 {
     let ours = "pg_stat_activity WHERE datname = current_database() AND application_name = 'hookstead'";
     until("the node's sessions to end", async || db.count(ours).await == 0).await;
-    let blocks =
+    let blocks = format!(
         "SELECT sum(heap_blks_read + heap_blks_hit + idx_blks_read + idx_blks_hit)::text FROM pg_statio_user_tables
-        WHERE relname IN ('events', 'dedup_keys', 'deliveries', 'attempts')";
-    db.texts(blocks).await[0].parse().unwrap()
+        WHERE relname = ANY ('{{{tables}}}')"
+    );
+    db.texts(&blocks).await[0].parse().unwrap()
+}
+
+#[tokio::test]
+async fn a_queue_that_was_last_analysed_when_drained_is_still_read_by_lane() {
+    const WAKES: i64 = 1000;
+    let mut relay = Relay::undistributed().await;
+    let (account, app) = (relay.account().await, Receiver::accepting().await);
+    let (_, endpoint) = (account.destination(&app).await, account.endpoint().await);
+    let pulled = account.create("/v1/destinations", json!({"name": "Laptop", "kind": "pull"})).await;
+    relay.node.end_by(Signal::SIGTERM).await;
+
+    // These rows belong to the account, but to neither of its lanes.
+    let backlog = "INSERT INTO queue (account_id, id, event_id, destination_id, created_at, due_at, body_bytes)
+        SELECT account_id, gen_random_uuid(), id, id, now(), clock_timestamp(), 0 FROM endpoints, generate_series(1, 30000)";
+    let wakes = format!(
+        "INSERT INTO wakes SELECT account_id, id FROM destinations, generate_series(1, {WAKES}) WHERE name = 'App'"
+    );
+    let mut filler = relay.db.connect().await;
+    for table in ["queue", "wakes"] {
+        run(&mut filler, &format!("ALTER TABLE {table} SET (autovacuum_enabled = false)")).await;
+    }
+    let drain = "DELETE FROM wakes; DELETE FROM queue WHERE ctid > '(0,3)'";
+    for step in [backlog, &wakes, drain, "VACUUM ANALYZE", backlog, &wakes, "SELECT pg_stat_force_next_flush()"] {
+        run(&mut filler, step).await;
+    }
+    let before = [blocks_read(&relay.db, "queue").await, blocks_read(&relay.db, "wakes").await];
+
+    let mut node = Launch::on(&relay.db.url).flags(&["--roles", "ingest,api,delivery"]).start().await;
+    app.gets_all(&[endpoint.via(&node).publish().await]).await;
+    let pull = account.via(&node).post(&format!("/v1/destinations/{}/pull", text(&pulled["id"])), json!({})).await;
+    assert_eq!(pull.expect(200)["data"].as_array().unwrap().len(), 1);
+    node.end_by(Signal::SIGTERM).await;
+
+    let queue = blocks_read(&relay.db, "queue").await - before[0];
+    assert!((1..10_000).contains(&queue), "{queue} blocks, where one pass over the backlog takes 30,000");
+    let wakes = blocks_read(&relay.db, "wakes").await - before[1];
+    assert!((WAKES..20 * WAKES).contains(&wakes), "{wakes} blocks");
 }
 
 #[tokio::test]
@@ -103,7 +142,7 @@ async fn long_trial_with_a_million_events_a_start_a_scrape_and_the_first_pages_r
     }
     run(&mut filler, &format!("{} {history}; ANALYZE", events_of("1 hour", 1_000_000))).await;
     run(&mut filler, "SELECT pg_stat_force_next_flush()").await;
-    let before = blocks_read(&relay.db).await;
+    let before = blocks_read(&relay.db, HISTORY).await;
 
     let mut node = relay.second_node().await;
     for path in ["/metrics", "/v1/admin/overview", "/v1/admin/accounts"] {
@@ -121,6 +160,6 @@ async fn long_trial_with_a_million_events_a_start_a_scrape_and_the_first_pages_r
     }
     node.end_by(Signal::SIGTERM).await;
     // The smallest index on these tables has over 6,000 blocks.
-    let read = blocks_read(&relay.db).await - before;
+    let read = blocks_read(&relay.db, HISTORY).await - before;
     assert!((1..3000).contains(&read), "{read} blocks");
 }

@@ -6,13 +6,16 @@ WITH lane AS MATERIALIZED (
         WITH ORDINALITY AS round (account_id, destination_id, term, since, firsts, retries, replays, position)
     WHERE term = (SELECT term FROM lanes WHERE account_id = round.account_id AND destination_id = round.destination_id)
 ), seen AS (
-    DELETE FROM wakes USING lane, LATERAL (
-        SELECT id FROM wakes
-        WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND on_shard(account_id, $8)
-        LIMIT 5000 FOR UPDATE SKIP LOCKED
-    ) AS wake
-    WHERE wakes.account_id = ANY (ARRAY[lane.account_id]) AND wakes.destination_id = lane.destination_id
-        AND wakes.id = wake.id AND on_shard(wakes.account_id, $8)
+    DELETE FROM wakes USING (
+        SELECT wake.* FROM lane, LATERAL (
+            SELECT account_id, destination_id, id FROM wakes
+            WHERE account_id = lane.account_id AND destination_id = lane.destination_id AND on_shard(account_id, $8)
+            LIMIT 5000 FOR UPDATE SKIP LOCKED
+        ) AS wake
+        OFFSET 0
+    ) AS locked
+    WHERE wakes.account_id = ANY (ARRAY[locked.account_id]) AND wakes.destination_id = locked.destination_id
+        AND wakes.id = locked.id AND on_shard(wakes.account_id, $8)
 ), configured AS MATERIALIZED (
     SELECT position, account_id, destination_id, (SELECT config_version FROM accounts WHERE id = account_id) FROM lane
 ), due AS (

@@ -1,7 +1,8 @@
 -- Records a batch of outcomes, and returns the deliveries that it moved on but did not deliver. The parameters are named
 -- at the end.
 WITH held AS (
-    SELECT destination_id, term FROM lanes WHERE destination_id = ANY ($1) AND account_id = ANY ($2) FOR SHARE
+    SELECT destination_id, term FROM lanes
+    WHERE destination_id = ANY ($1) AND (account_id = ANY (SELECT unnest($2::uuid[]))) IS TRUE FOR SHARE
 ), outcome AS (
     SELECT * FROM unnest($2::uuid[], $1::uuid[], $3::bigint[], $4::uuid[], $5::integer[], $6::text[], $7::text[],
         $8::timestamptz[], $9::integer[], $10::integer[], $11::text[], $12::timestamptz[], $13::integer[],
