@@ -101,7 +101,7 @@ async fn a_queue_that_was_last_analysed_when_drained_is_still_read_by_lane() {
     let backlog = "INSERT INTO queue (account_id, id, event_id, destination_id, created_at, due_at, body_bytes)
         SELECT account_id, gen_random_uuid(), id, id, now(), clock_timestamp(), 0 FROM endpoints, generate_series(1, 30000)";
     let wakes = format!(
-        "INSERT INTO wakes SELECT account_id, id FROM destinations, generate_series(1, {WAKES}) WHERE name = 'App'"
+        "INSERT INTO wakes SELECT account_id, id FROM destinations, generate_series(1, {WAKES}) WHERE settings->>'name' = 'App'"
     );
     let mut filler = relay.db.connect().await;
     for table in ["queue", "wakes"] {

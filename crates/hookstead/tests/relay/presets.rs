@@ -7,8 +7,17 @@ use crate::{relaying::is_signed, support::*};
 
 const PUBLIC_URL: &str = "https://hooks.example.com/relay";
 
-pub(crate) fn named_providers() -> impl Iterator<Item = Provider> {
+fn named_providers() -> impl Iterator<Item = Provider> {
     Provider::all().filter(|it| it.group() != Group::Generic)
+}
+
+/// They are made in turn, since generating RSA keys holds up the test's thread, and a connection that waits for it times out.
+pub(crate) async fn endpoint_of_each_named_provider(account: &Account) -> Vec<Endpoint> {
+    let mut endpoints = Vec::new();
+    for provider in named_providers() {
+        endpoints.push(account.endpoint_of(provider, json!({})).await);
+    }
+    endpoints
 }
 
 fn as_request<T>(sample: &Sample, then: impl FnOnce(&Request) -> T) -> T {
@@ -50,7 +59,7 @@ async fn every_provider_is_verified_and_deduplicated_behind_a_proxy() {
     assert_eq!(account.list("/v1/providers").await.len(), Provider::all().len());
     assert!(named_providers().count() >= 140);
 
-    let mut endpoints = join_all(named_providers().map(|provider| account.endpoint_of(provider, json!({})))).await;
+    let mut endpoints = endpoint_of_each_named_provider(&account).await;
     for settings in [
         json!({"provider": "gitlab"}),
         json!({"provider": "hmac", "verification": {"header": "X-Sig", "algorithm": "sha512", "encoding": "base64url"}}),

@@ -130,7 +130,9 @@ async fn a_batch_past_a_limit_is_refused_and_kept_until_it_can_be_stored_whole()
     let long_head = Client::new(&endpoint.url).with("x-note", "a".repeat(8000));
     assert_eq!(long_head.send("POST", "", batch(5000)).await.expect(413)["code"], "batch_too_large");
     join_all((0..11).map(|_| account.create("/v1/destinations", json!({"name": "Pull", "kind": "pull"})))).await;
-    assert_eq!(endpoint.post(batch(10_000)).await.expect(413)["code"], "batch_too_large");
+    // A request's time limit grows with its size, and an unoptimised build needs that time to route so many items.
+    let padded = batch(10_000) + &" ".repeat(2 << 20);
+    assert_eq!(endpoint.post(padded).await.expect(413)["code"], "batch_too_large");
     assert_eq!(relay.db.count("events").await, 0);
 
     assert_eq!(account.patch(&endpoint.path, json!({"split": false})).await.expect(200)["split"], Value::Null);

@@ -77,8 +77,7 @@ async fn send_one_of_each(node: &Node) -> Recording {
     let other_keys =
         [json!({"dedup": {"scope": "account"}}), json!({"dedup": {"key": [{"pointer": "/action"}, "body"]}})];
     let (account, at, mut requests) = (node.account().await, Clock::default().now(), Vec::new());
-    let presets =
-        join_all(crate::presets::named_providers().map(|provider| account.endpoint_of(provider, json!({})))).await;
+    let presets = crate::presets::endpoint_of_each_named_provider(&account).await;
     for endpoint in
         presets.into_iter().chain(join_all(other_keys.map(|settings| account.endpoint_with(settings))).await)
     {
