@@ -100,6 +100,8 @@ async fn a_queue_that_was_last_analysed_when_drained_is_still_read_by_lane() {
     // These rows belong to the account, but to neither of its lanes.
     let backlog = "INSERT INTO queue (account_id, id, event_id, destination_id, created_at, due_at, body_bytes)
         SELECT account_id, gen_random_uuid(), id, id, now(), clock_timestamp(), 0 FROM endpoints, generate_series(1, 30000)";
+    // The statistics are left saying that each account has one row.
+    let of_many_accounts = backlog.replace("SELECT account_id", "SELECT gen_random_uuid()");
     let wakes = format!(
         "INSERT INTO wakes SELECT account_id, id FROM destinations, generate_series(1, {WAKES}) WHERE settings->>'name' = 'App'"
     );
@@ -108,7 +110,9 @@ async fn a_queue_that_was_last_analysed_when_drained_is_still_read_by_lane() {
         run(&mut filler, &format!("ALTER TABLE {table} SET (autovacuum_enabled = false)")).await;
     }
     let drain = "DELETE FROM wakes; DELETE FROM queue WHERE ctid > '(0,3)'";
-    for step in [backlog, &wakes, drain, "VACUUM ANALYZE", backlog, &wakes, "SELECT pg_stat_force_next_flush()"] {
+    for step in
+        [&of_many_accounts, &wakes, drain, "VACUUM ANALYZE", backlog, &wakes, "SELECT pg_stat_force_next_flush()"]
+    {
         run(&mut filler, step).await;
     }
     let before = [blocks_read(&relay.db, "queue").await, blocks_read(&relay.db, "wakes").await];

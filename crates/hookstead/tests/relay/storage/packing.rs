@@ -13,6 +13,9 @@ async fn packed_bodies_take_less_and_work_as_fresh_ones_do() {
     let body_bytes: usize = sent.values().map(String::len).sum();
     assert_eq!(json!([fresh["body_bytes"], fresh["unpacked_events"]]), json!([body_bytes, 300]));
 
+    // The blocks' sizes depend on which bodies are due at the packer's first pass.
+    let young = "events WHERE received_at > now() - interval '1s'";
+    until("every body to be due", async || relay.db.count(young).await == 0).await;
     let _packer = Launch::on(&relay.db.url).flags(PACK_SOON).start().await;
     tokio::join!(packed(&account), packed(&other));
     assert_eq!(relay.db.texts("SELECT events::text FROM blocks ORDER BY blocks.events").await, ["5", "44", "256"]);
