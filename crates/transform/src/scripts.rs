@@ -43,11 +43,14 @@ use crate::{
 
 const MOST_IDLE_PROCESSES: usize = 64;
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
-const MOST_BATCH_EVENTS: usize = 64;
+/// This is less than a lane sends at once, so that the process runs one batch while the one before is being delivered.
+const MOST_BATCH_EVENTS: usize = 16;
+/// A batch of this size fits in a pipe's buffer, so the process need not wait for the rest of it.
+const MOST_BATCH_BYTES: usize = 48 << 10;
 /// When this many events in a row have each failed a turn of their own, the script is taken to be heavy.
 const HEAVY_EVENTS: u32 = 2;
 /// An event with a larger body goes straight to the full limits.
-const MOST_BATCH_BYTES: usize = 1 << 20;
+const LARGEST_QUICK_BODY: usize = 1 << 20;
 /// The memory for results that are much larger than their events, whose own size the caller has allowed for.
 const MEMORY_FOR_RESULTS: usize = 64 << 20;
 
@@ -137,7 +140,7 @@ impl Shared {
         let full_run = {
             let mut accounts = self.accounts.lock();
             let account = accounts.entry(scope).or_insert_with(|| self.start_account(scope));
-            if task.body_bytes() <= MOST_BATCH_BYTES {
+            if task.body_bytes() <= LARGEST_QUICK_BODY {
                 let _ = account.queue.send(Job { script: script.clone(), task: task.clone(), answer });
             } else {
                 drop(answer);
@@ -259,12 +262,12 @@ fn is_within_limits(Response { answers, is_spent, .. }: &Response) -> bool {
     !is_spent && !answers.iter().any(|answer| answer.result.as_ref().is_err_and(Failure::is_of_resources))
 }
 
-/// A request for as many of the jobs as fit in one. It holds each script once.
+/// A request for as many of the jobs as fit in one, and at least the first. It holds each script once.
 fn batch_of<'a>(jobs: impl Iterator<Item = &'a Job>) -> Request {
     let (mut request, mut bytes) = (Request::default(), 0);
     for Job { script, task, .. } in jobs {
         bytes += task.body_bytes();
-        if bytes > MOST_BATCH_BYTES {
+        if bytes > MOST_BATCH_BYTES && !request.tasks.is_empty() {
             break;
         }
         let known = request.scripts.iter().position(|known| Arc::ptr_eq(known, script));
