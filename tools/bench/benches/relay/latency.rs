@@ -22,7 +22,7 @@ const UPLOAD_BYTES: usize = 25 << 20;
 
 pub(crate) async fn idle() -> Result<String> {
     let Rig { mut server, sink, account, load, .. } = Rig::plain(LARGE).await?;
-    let idle_mb = server.peak_mb()?;
+    let idle_mb = server.resident_mb()?;
     let warm = load.run(1, Some(100), Duration::from_secs(3)).await?;
     sink.gets(warm.len()).await?;
     let warm_delivery = sink.take_delays();

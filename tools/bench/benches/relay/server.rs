@@ -134,13 +134,17 @@ impl Server {
 
     /// The server's own, without PostgreSQL's.
     pub(crate) fn peak_mb(&self) -> anyhow::Result<u64> {
+        self.status_mb("VmHWM:")
+    }
+
+    pub(crate) fn resident_mb(&self) -> anyhow::Result<u64> {
+        self.status_mb("VmRSS:")
+    }
+
+    fn status_mb(&self, field: &str) -> anyhow::Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.0.id()))?;
-        Ok(status
-            .split_once("VmHWM:")
-            .and_then(|(_, rest)| rest.split_whitespace().next())
-            .context("no VmHWM")?
-            .parse::<u64>()?
-            / 1024)
+        let kilobytes = status.split_once(field).and_then(|(_, rest)| rest.split_whitespace().next());
+        Ok(kilobytes.with_context(|| format!("no {field}"))?.parse::<u64>()? / 1024)
     }
 
     /// Of the server with its scripts, and of those of PostgreSQL's processes that are alive.

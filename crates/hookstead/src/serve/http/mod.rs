@@ -64,6 +64,8 @@ pub(super) fn serve(
     let service = move || {
         let (tls, draining) = (tls.clone(), draining.clone());
         let app = App::new().wrap(from_fn(api::observe)).configure(flaw::configure).configure(&routes);
+        // Registering a route builds its OpenAPI schemas and drops them. An idle thread would keep those megabytes.
+        mimalloc::collect(true);
         let app = app.into_factory().map_err(|error: actix_web::Error| error.error_response());
         let http = HttpService::build()
             .graceful_shutdown_signal(move || {
