@@ -25,10 +25,8 @@ pub(super) fn without_entities(bytes: &[u8]) -> Option<Vec<u8>> {
 
 /// Decodes only if the text names this encoding, since `id=2012` in a form would otherwise be read as `id 12`.
 pub(super) fn without_quoted_printable(bytes: &[u8]) -> Option<Vec<u8>> {
-    const NAME: &[u8] = b"quoted-printable";
     memchr::memchr(b'=', bytes)?;
-    let is_named_at = |&at: &usize| bytes.get(at..at + NAME.len()).is_some_and(|it| it.eq_ignore_ascii_case(NAME));
-    memchr::memchr2_iter(b'q', b'Q', bytes).find(is_named_at)?;
+    memchr::memmem::find(&bytes.to_ascii_lowercase(), b"quoted-printable")?;
     quoted_printable::decode(bytes, quoted_printable::ParseMode::Robust).ok()
 }
 
