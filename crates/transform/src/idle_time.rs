@@ -28,11 +28,10 @@ impl IdleTime {
     /// Runs in idle time if there is enough, and otherwise at the limits' own niceness. A script has no effects, so a run
     /// that starves can be ended and repeated.
     pub(crate) async fn prefer<F: Future>(&self, limits: Limits, run: impl Fn(Limits) -> F) -> F::Output {
-        let busy_until = || self.busy_until.lock();
-        if *busy_until() <= Some(Instant::now()) {
+        if *self.busy_until.lock() <= Some(Instant::now()) {
             match timeout(PATIENCE + 3 * limits.time, run(Limits { only_when_idle: true, ..limits })).await {
                 Ok(output) => return output,
-                Err(_) => *busy_until() = Some(Instant::now() + BUSY_FOR),
+                Err(_) => *self.busy_until.lock() = Some(Instant::now() + BUSY_FOR),
             }
         }
         run(limits).await
