@@ -5,9 +5,12 @@
 
 use std::collections::HashMap;
 
-use rquickjs::{Context, Ctx, Error, Function, Module, Object, Promise, Runtime, Value, context::EvalOptions};
+use rquickjs::{
+    Atom, Context, Ctx, Error, Filter, Function, Module, Object, Promise, Runtime, Value, context::EvalOptions,
+    function::Func,
+};
 
-use super::{big_integers, event::Parts};
+use super::{event::Parts, json};
 use crate::{
     Failure, Script,
     limits::Limits,
@@ -33,9 +36,10 @@ pub(super) struct Engine<'js> {
 impl<'js> Engine<'js> {
     pub(super) fn new(context: Ctx<'js>, limits: Limits) -> rquickjs::Result<Self> {
         let function = |source, name| context.eval_with_options::<Function, _>(source, named(name));
-        let realm: Object = function(include_str!("realm.js"), "realm")?.call(())?;
-        let find_big_integers = Function::new(context.clone(), |json: String| big_integers::steps_to(&json))?;
-        let runner = function(include_str!("runner.js"), "runner")?.call((realm, find_big_integers))?;
+        let count_globals =
+            Func::from(|context: Ctx<'js>| context.globals().own_keys::<Atom>(Filter::new().string().symbol()).len());
+        let realm: Object = function(include_str!("realm.js"), "realm")?.call((count_globals,))?;
+        let runner = function(include_str!("runner.js"), "runner")?.call((realm,))?;
         Ok(Self { context, limits, runner, compiled: HashMap::new(), is_spent: false })
     }
 
@@ -107,7 +111,9 @@ impl<'js> Engine<'js> {
     fn run(&mut self, script: &Script, event: &Event, keeps_logs: bool) -> Result<Option<Returned>, Failure> {
         let (function, Parts { head, text, json }) = (self.compiled(&script.source)?, Parts::of(event)?);
         let threw = |error| thrown(&self.context, error);
-        let started = self.call("run", (function, &*script.env, head, &*text, json, keeps_logs));
+        let json = json.unwrap_or_else(|| text.to_string());
+        let parse_body = Func::from(move |context: Ctx<'js>| json::parse(&context, &json));
+        let started = self.call("run", (function, &*script.env, head, &*text, parse_body, keeps_logs));
         let settled = started.and_then(|promise: Promise| promise.finish::<Option<Object>>());
         let Some(result) = settled.map_err(threw)? else { return Ok(None) };
         let text = |name| result.get::<_, Option<rquickjs::String>>(name)?.map(|it| it.to_string_lossy()).transpose();

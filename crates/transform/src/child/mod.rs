@@ -1,10 +1,10 @@
 //! What runs in a child process. It confines itself before it reads any script.
 
-mod big_integers;
 #[cfg_attr(target_os = "linux", path = "confinement_linux.rs")]
 mod confinement;
 mod engine;
 mod event;
+mod json;
 
 use std::{
     io::{self, Read, Write},

@@ -1,6 +1,6 @@
 // Prepares the objects that all runs share, so that a run can leave nothing in them and sees nothing that varies.
 
-(/** @returns {Realm} */ function prepareRealm() {
+(/** @type {(countGlobals: () => number) => Realm} */ function prepareRealm(countGlobals) {
   const MOST_LOG_LINES = 100;
   const LONGEST_LOG_LINE = 1000;
   const { defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, isExtensible, ownKeys } = Reflect;
@@ -124,8 +124,8 @@
     },
     // The global object is not frozen, so that a script may keep its own things there during a run.
     end() {
-      const names = ownKeys(globalThis);
-      const isClean = names.length === builtIn.size || names.every((it) => builtIn.has(it) || deleteProperty(globalThis, it));
+      // Listing the names takes several times as long as counting them.
+      const isClean = countGlobals() === builtIn.size || ownKeys(globalThis).every((it) => builtIn.has(it) || deleteProperty(globalThis, it));
       const logs = run.logs ?? [];
       run.logs = null;
       return isClean && isExtensible(globalThis) && getPrototypeOf(globalThis) === globalPrototype ? logs : null;

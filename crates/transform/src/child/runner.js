@@ -1,36 +1,9 @@
 // Builds a script's arguments, calls it, and turns what it returns into text for the parent.
 
-(/** @type {(realm: Realm, findBigIntegers: (json: string) => string) => Runner} */ function prepareRunner(realm, findBigIntegers) {
+(/** @type {(realm: Realm) => Runner} */ function prepareRunner(realm) {
   const CHANGEABLE = ["body", "headers", "method", "path", "query"];
 
   class BadResult extends Error {}
-
-  // `big_integers.rs` describes the steps. Where a key is repeated, a step can lead to a value that has been replaced.
-  /** @type {(parsed: unknown, steps: [number, string, string?][]) => unknown} */
-  function withBigIntegers(parsed, steps) {
-    const whole = [parsed];
-    /** @type {object[]} */
-    const holders = [whole];
-    for (const [depth, key, digits] of steps) {
-      const holder = holders[depth] ?? {};
-      /** @type {unknown} */
-      const value = Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
-      const isRounded = ["number", "bigint"].includes(typeof value) && Number(value) === Number(digits);
-      if (digits === undefined) holders[depth + 1] = Object(value);
-      else if (isRounded && !Number.isSafeInteger(value)) Reflect.set(holder, key, BigInt(digits));
-    }
-    return whole[0];
-  }
-
-  /** @param {string} json */
-  function parseBody(json) {
-    try {
-      return withBigIntegers(JSON.parse(json.startsWith("\ufeff") ? json.slice(1) : json), JSON.parse(findBigIntegers(json)));
-    } catch (error) {
-      if (error instanceof SyntaxError) return null;
-      throw error;
-    }
-  }
 
   /** @type {(value: unknown) => value is Record<string, unknown>} */
   function isRecord(value) {
@@ -88,28 +61,28 @@
   }
 
   return {
-    async run(script, env, head, text, json, keepsLogs) {
+    async run(script, env, head, text, parseBody, keepsLogs) {
       /** @type {Head} */
       const { event: known, now, seed } = JSON.parse(head);
+      const arrived = Object.assign(known, { text });
       realm.begin({ now, seed, logs: keepsLogs ? [] : null });
       /** @type {{ value: unknown } | undefined} */
       let parsed;
       const event = {
-        ...known,
-        headers: { ...known.headers },
+        ...arrived,
+        headers: { ...arrived.headers },
         // A script that reads only the headers does not pay for parsing a large body.
         get body() {
-          return (parsed ??= { value: parseBody(json ?? text) }).value;
+          return (parsed ??= { value: parseBody() }).value;
         },
         set body(value) {
           parsed = { value };
         },
-        text,
       };
       const transform = script();
       const result = await transform(event, JSON.parse(env));
       try {
-        return result === null ? null : describe(result, event, { ...known, text });
+        return result === null ? null : describe(result, event, arrived);
       } catch (error) {
         if (error instanceof BadResult) return { fault: error.message };
         throw error;

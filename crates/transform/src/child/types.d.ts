@@ -40,7 +40,7 @@ type Returned = { fields: string; body: string | undefined } | { fault: string }
 type Transform = (event: ScriptEvent, env: Record<string, string>) => unknown;
 
 interface Runner {
-  run(script: () => Transform, env: string, head: string, text: string, json: string | undefined, keepsLogs: boolean): Promise<Returned | null>;
+  run(script: () => Transform, env: string, head: string, text: string, parseBody: () => unknown, keepsLogs: boolean): Promise<Returned | null>;
   finish: Realm["end"];
 }
 
