@@ -35,6 +35,7 @@ pub async fn lease(
 ) -> sqlx::Result<Vec<(DeliveryId, i32)>> {
     let leased = sqlx::query!(
         "
+        -- With a plain `account_id = $1`, a planner that last saw the queue drained would read all of the account's rows.
         UPDATE queue SET leased_at = $3, due_at = $4, generation = generation + 1
         FROM (SELECT $1::uuid AS account, unnest($2::uuid[]) AS delivery) AS pulled
         WHERE account_id = ANY (ARRAY[account]) AND id = delivery AND on_shard(account_id, $1)

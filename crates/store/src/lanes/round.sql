@@ -1,4 +1,6 @@
 -- Reads one round for each of several lanes. The parameters are named at the end.
+-- `= ANY (ARRAY[…])` and `OFFSET 0` make the planner look each row up by its whole key. For a queue that it last saw
+-- drained, it would otherwise read all of the account's rows first.
 WITH lane AS MATERIALIZED (
     -- A crash that undoes this statement does no harm, so its commit need not wait for the disk.
     SELECT round.*, set_config('synchronous_commit', 'off', true)

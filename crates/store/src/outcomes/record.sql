@@ -1,5 +1,7 @@
 -- Records a batch of outcomes, and returns the deliveries that it moved on but did not deliver. The parameters are named
 -- at the end.
+-- `= ANY (ARRAY[…])` and `IS TRUE` make the planner look each row up by its whole key. For a queue that it last saw
+-- drained, it would otherwise read all of the account's rows first.
 WITH held AS (
     SELECT destination_id, term FROM lanes
     WHERE destination_id = ANY ($1) AND (account_id = ANY (SELECT unnest($2::uuid[]))) IS TRUE FOR SHARE
