@@ -29,7 +29,8 @@ pub struct Changes {
 
 #[derive(Deserialize)]
 struct Fields {
-    headers: BTreeMap<String, Option<String>>,
+    /// Of two changes to one header, the later counts.
+    headers: Vec<(String, Option<String>)>,
     method: Option<String>,
     path: Option<String>,
     query: Option<String>,
@@ -41,9 +42,9 @@ impl TryFrom<Returned> for Changes {
     fn try_from(Returned { fields, body }: Returned) -> Result<Self, String> {
         let fields: Fields = serde_json::from_str(&fields).map_err(|_| "a header or the URL holds broken Unicode")?;
         let (path, query) = (fields.path.filter(|path| !path.is_empty()), fields.query.unwrap_or_default());
-        let header_bytes =
-            fields.headers.iter().map(|(name, value)| name.len() + value.as_ref().map_or(0, String::len));
-        if fields.headers.len() > MOST_HEADERS || header_bytes.sum::<usize>() > MOST_HEADER_BYTES {
+        let headers = BTreeMap::from_iter(fields.headers);
+        let header_bytes = headers.iter().map(|(name, value)| name.len() + value.as_ref().map_or(0, String::len));
+        if headers.len() > MOST_HEADERS || header_bytes.sum::<usize>() > MOST_HEADER_BYTES {
             return Err(format!(
                 "`headers` may change at most {MOST_HEADERS} headers, of {MOST_HEADER_BYTES} bytes in all"
             ));
@@ -53,8 +54,7 @@ impl TryFrom<Returned> for Changes {
         }
         Ok(Self {
             body,
-            headers: fields
-                .headers
+            headers: headers
                 .into_iter()
                 .map(|(name, value)| Ok((header(&name)?, value)))
                 .collect::<Result<_, String>>()?,

@@ -21,6 +21,9 @@ use crate::{
 /// systems other than Linux, where it has no such timer.
 const WALL_CLOCK_LIMIT: Duration = Duration::from_secs(if cfg!(target_os = "linux") { 20 } else { 2 });
 
+/// What the pipe to the child is asked to hold. Where the system refuses, batches only take a little longer.
+pub(crate) const PIPE_BYTES: usize = 256 << 10;
+
 pub(crate) struct Process {
     child: Child,
     input: ChildStdin,
@@ -37,6 +40,8 @@ impl Process {
         // Spawning blocks until the program has been loaded, which would hold up every delivery on this thread.
         let mut child = spawn_blocking(move || command.spawn()).await??;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        #[cfg(target_os = "linux")]
+        let _ = nix::fcntl::fcntl(&input, nix::fcntl::FcntlArg::F_SETPIPE_SZ(PIPE_BYTES as i32));
         metrics::script_process_started();
         let mut process = Self { child, input, output, limits };
         let confined: Result<(), String> =

@@ -8,6 +8,7 @@ use std::{io, sync::Arc};
 use bodies::Payload;
 use bytes::Bytes;
 use domain::{EventId, Label};
+use postcard::ser_flavors::Size;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::Failure;
@@ -104,10 +105,10 @@ pub(crate) struct Returned {
 }
 
 pub(crate) fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut bytes = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
-    let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
-    bytes[..4].copy_from_slice(&length.to_be_bytes());
-    Ok(bytes)
+    let length = postcard::serialize_with_flavor(message, Size::default()).map_err(io::Error::other)?;
+    let mut bytes = Vec::with_capacity(4 + length);
+    bytes.extend(u32::try_from(length).map_err(io::Error::other)?.to_be_bytes());
+    postcard::to_io(message, bytes).map_err(io::Error::other)
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> io::Result<T> {

@@ -37,7 +37,7 @@ use crate::{
     idle_time::IdleTime,
     limits::Limits,
     probation::Probation,
-    process::Process,
+    process::{PIPE_BYTES, Process},
     protocol::{Answer, Event, Request, Response, Task},
 };
 
@@ -45,8 +45,8 @@ const MOST_IDLE_PROCESSES: usize = 64;
 const IDLE_LIMIT: Duration = Duration::from_secs(30);
 /// This is less than a lane sends at once, so that the process runs one batch while the one before is being delivered.
 const MOST_BATCH_EVENTS: usize = 16;
-/// A batch of this size fits in a pipe's buffer, so the process need not wait for the rest of it.
-const MOST_BATCH_BYTES: usize = 48 << 10;
+/// With its heads, a batch of this size fits in the pipe, so the process need not wait for the rest of it.
+const MOST_BATCH_BYTES: usize = PIPE_BYTES / 2;
 /// When this many events in a row have each failed a turn of their own, the script is taken to be heavy.
 const HEAVY_EVENTS: u32 = 2;
 /// An event with a larger body goes straight to the full limits.

@@ -17,6 +17,22 @@ enum Open<'js> {
     Object(Object<'js>, Option<Atom<'js>>),
 }
 
+enum Token<'a> {
+    ArrayStart,
+    ObjectStart,
+    End,
+    Scalar(Scalar<'a>),
+}
+
+enum Scalar<'a> {
+    /// The contents of a string without escapes.
+    Plain(&'a str),
+    /// Any other string, with its quotes.
+    Escaped(&'a str),
+    /// A number, `true`, `false` or `null`.
+    Bare(&'a str),
+}
+
 /// Gives null for a text that is not JSON.
 pub(super) fn parse<'js>(context: &Ctx<'js>, json: &str) -> Result<Value<'js>> {
     let (mut rest, mut open) = (json.strip_prefix('\u{feff}').unwrap_or(json), Vec::new());
@@ -24,22 +40,21 @@ pub(super) fn parse<'js>(context: &Ctx<'js>, json: &str) -> Result<Value<'js>> {
         return Ok(Value::new_null(context.clone()));
     }
     loop {
-        let token = take_token(&mut rest);
-        let value = match (token, open.last_mut()) {
-            ("[", _) => {
+        let value = match (take_token(&mut rest), open.last_mut()) {
+            (Token::ArrayStart, _) => {
                 open.push(Open::Array(Array::new(context.clone())?, 0));
                 continue;
             }
-            ("{", _) => {
+            (Token::ObjectStart, _) => {
                 open.push(Open::Object(Object::new(context.clone())?, None));
                 continue;
             }
-            ("]" | "}", _) => open.pop().expect("the text is JSON").into_value(),
-            (_, Some(Open::Object(_, key @ None))) => {
-                *key = Some(key_of(context, token)?);
+            (Token::End, _) => open.pop().expect("the text is JSON").into_value(),
+            (Token::Scalar(name), Some(Open::Object(_, key @ None))) => {
+                *key = Some(name.into_key(context)?);
                 continue;
             }
-            _ => scalar_of(context, token)?,
+            (Token::Scalar(scalar), _) => scalar.into_value(context)?,
         };
         let Some(holder) = open.last_mut() else { return Ok(value) };
         holder.add(value)?;
@@ -66,55 +81,63 @@ impl<'js> Open<'js> {
     }
 }
 
-/// Takes the next bracket or scalar off the rest of a valid text. Commas and colons say nothing there, so it skips them.
-fn take_token<'a>(rest: &mut &'a str) -> &'a str {
+/// Takes the next token off the rest of a valid text. Commas and colons say nothing there, so it skips them.
+fn take_token<'a>(rest: &mut &'a str) -> Token<'a> {
     let is_filler = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b':');
     let text = &rest[rest.bytes().take_while(is_filler).count()..];
-    let length = match text.as_bytes()[0] {
-        b'[' | b']' | b'{' | b'}' => 1,
-        b'"' => length_of_string(text.as_bytes()),
-        _ => text.bytes().take_while(|byte| !is_filler(byte) && !matches!(byte, b']' | b'}')).count(),
+    let (token, length) = match text.as_bytes()[0] {
+        b'[' => (Token::ArrayStart, 1),
+        b'{' => (Token::ObjectStart, 1),
+        b']' | b'}' => (Token::End, 1),
+        b'"' => match end_of_string(text.as_bytes()) {
+            (end, false) => (Token::Scalar(Scalar::Plain(&text[1..end - 1])), end),
+            (end, true) => (Token::Scalar(Scalar::Escaped(&text[..end])), end),
+        },
+        _ => {
+            let end = text.bytes().take_while(|byte| !is_filler(byte) && !matches!(byte, b']' | b'}')).count();
+            (Token::Scalar(Scalar::Bare(&text[..end])), end)
+        }
     };
     *rest = &text[length..];
-    &text[..length]
+    token
 }
 
-fn length_of_string(bytes: &[u8]) -> usize {
-    let mut at = 1;
+/// The position after the closing quote, and whether the string has escapes.
+fn end_of_string(bytes: &[u8]) -> (usize, bool) {
+    let (mut at, mut has_escapes) = (1, false);
     loop {
         at += memchr::memchr2(b'"', b'\\', &bytes[at..]).expect("the text is JSON");
         if bytes[at] == b'"' {
-            return at + 1;
+            return (at + 1, has_escapes);
         }
-        at += 2;
+        (at, has_escapes) = (at + 2, true);
     }
 }
 
-/// A string's contents, unless it has escapes.
-fn plain_text(token: &str) -> Option<&str> {
-    token.strip_prefix('"')?.strip_suffix('"').filter(|text| !text.as_bytes().contains(&b'\\'))
-}
-
-fn key_of<'js>(context: &Ctx<'js>, token: &str) -> Result<Atom<'js>> {
-    // The engine compares these bytes with the keys it has in Latin-1, so it could take `é` for `Ã©`.
-    match plain_text(token).filter(|text| text.is_ascii()) {
-        Some(text) => Atom::from_str(context.clone(), text),
-        None => Atom::from_value(context.clone(), &scalar_of(context, token)?),
-    }
-}
-
-fn scalar_of<'js>(context: &Ctx<'js>, token: &str) -> Result<Value<'js>> {
-    if let Some(text) = plain_text(token) {
-        return text.into_js(context);
-    }
-    match (token, token.parse::<f64>()) {
-        ("null", _) => Ok(Value::new_null(context.clone())),
-        ("true" | "false", _) => (token == "true").into_js(context),
-        (_, Ok(number)) if number.abs() > LARGEST_SAFE_INTEGER && !token.contains(['.', 'e', 'E']) => {
-            context.globals().get::<_, Function>("BigInt")?.call((token,))
+impl Scalar<'_> {
+    fn into_key<'js>(self, context: &Ctx<'js>) -> Result<Atom<'js>> {
+        match self {
+            // The engine compares these bytes with the keys that it has in Latin-1, so it could take `é` for `Ã©`.
+            Self::Plain(text) if text.is_ascii() => Atom::from_str(context.clone(), text),
+            other => Atom::from_value(context.clone(), &other.into_value(context)?),
         }
-        (_, Ok(number)) => Ok(Value::new_float(context.clone(), number)),
-        (string_with_escapes, Err(_)) => context.json_parse(string_with_escapes),
+    }
+
+    fn into_value<'js>(self, context: &Ctx<'js>) -> Result<Value<'js>> {
+        match self {
+            Self::Plain(text) => text.into_js(context),
+            Self::Escaped(string) => context.json_parse(string),
+            Self::Bare("null") => Ok(Value::new_null(context.clone())),
+            Self::Bare("true") => true.into_js(context),
+            Self::Bare("false") => false.into_js(context),
+            Self::Bare(digits) => {
+                let number: f64 = digits.parse().expect("the text is JSON");
+                if number.abs() > LARGEST_SAFE_INTEGER && !digits.contains(['.', 'e', 'E']) {
+                    return context.globals().get::<_, Function>("BigInt")?.call((digits,));
+                }
+                Ok(Value::new_float(context.clone(), number))
+            }
+        }
     }
 }
 

@@ -47,15 +47,16 @@
     }
     const isUnchanged = body === undefined || (body === null && result.id === arrived.id && event.body === null);
     const isJson = !isUnchanged && body !== null && typeof body !== "string";
-    const changes = headerChanges(headers ?? {}, arrived.headers);
+    const changes = headers === undefined ? [] : headerChanges(headers ?? {}, arrived.headers);
     if (headers === event.headers) {
       for (const name of Object.keys(arrived.headers)) if (!Object.hasOwn(event.headers, name)) changes.push([name, null]);
     }
+    if (isJson) changes.unshift(["content-type", "application/json"]);
     const fields = {
-      headers: Object.fromEntries(isJson ? [["content-type", "application/json"], ...changes] : changes),
-      method: method === undefined ? null : asText(method, "`method`"),
-      path: path === undefined ? null : asText(path, "`path`"),
-      query: query === undefined ? null : queryText(query),
+      headers: changes,
+      method: method === undefined ? undefined : asText(method, "`method`"),
+      path: path === undefined ? undefined : asText(path, "`path`"),
+      query: query === undefined ? undefined : queryText(query),
     };
     return { fields: JSON.stringify(fields), body: isUnchanged ? undefined : isJson ? JSON.stringify(body) : String(body ?? "") };
   }

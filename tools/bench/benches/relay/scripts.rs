@@ -7,7 +7,7 @@ use crate::{
     load::LARGE,
     neighbours::{fill, time_to_receiver},
     rig::Rig,
-    throughput::beside_plain,
+    throughput::{beside_plain, closely},
 };
 
 const SUMMARY: &str =
@@ -32,7 +32,7 @@ async fn rig_with(statements: &str) -> Result<Rig> {
 }
 
 pub(crate) async fn beside_none() -> Result<String> {
-    let summary = beside_plain(&rig_with(SUMMARY).await?, LARGE).await?;
+    let summary = closely([rig_with(SUMMARY).await?, Rig::plain(LARGE).await?]).await?;
     Ok(format!("a summary: {summary}\nthe whole body: {}", beside_plain(&rig_with(WHOLE_BODY).await?, LARGE).await?))
 }
 
