@@ -1,10 +1,5 @@
-use bodies::{
-    Bodies,
-    block::{self, Listed, SealedBlock},
-};
-use bytes::Bytes;
+use bodies::block::SealedBlock;
 use domain::{AccountScope, EventId, SystemScope, Timestamp};
-use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use telemetry::metrics;
 use uuid::Uuid;
@@ -15,7 +10,7 @@ use crate::{
 };
 
 /// Names one version of a block.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct BlockKey {
     pub(crate) last_id: Uuid,
     pub(crate) id: Uuid,
@@ -151,36 +146,6 @@ pub(super) async fn unmark(db: &mut PgConnection, scope: AccountScope, block: Bl
     .map(drop)
 }
 
-/// Finds these events in their blocks' lists, in no order. One whose block is missing or damaged is left out.
-pub(crate) async fn read_heads(
-    db: &mut PgConnection,
-    bodies: &Bodies,
-    scope: AccountScope,
-    events: &[EventId],
-) -> database::Result<Vec<(BlockKey, Listed)>> {
-    let mut wanted = column(events, |id| id.uuid());
-    wanted.sort_unstable();
-    let rows = sqlx::query!(
-        "
-        SELECT id, last_id, heads FROM blocks WHERE account_id = $1 AND last_id = ANY (ARRAY(
-            SELECT DISTINCT (SELECT last_id FROM blocks WHERE account_id = $1 AND last_id >= event ORDER BY last_id LIMIT 1)
-            FROM unnest($2::uuid[]) AS event
-        ))
-        ",
-        scope.uuid(),
-        &wanted,
-    );
-    // The rows are streamed, so that only the wanted heads are in memory at once.
-    let (key, mut rows, mut found) = (bodies.key(scope)?, rows.fetch(db), Vec::new());
-    while let Some(row) = rows.try_next().await? {
-        let block = BlockKey { last_id: row.last_id, id: row.id };
-        let listed = block::open_heads(&key, row.id, row.heads).inspect_err(|_| block.report_damage(scope));
-        let listed = listed.into_iter().flatten().filter(|it| wanted.binary_search(&it.id.uuid()).is_ok());
-        found.extend(listed.map(|listed| (block, listed)));
-    }
-    Ok(found)
-}
-
 pub(super) async fn sealed_heads(db: &mut PgConnection, scope: AccountScope, block: BlockKey) -> sqlx::Result<Vec<u8>> {
     sqlx::query_scalar!("SELECT heads FROM blocks WHERE account_id = $1 AND last_id = $2", scope.uuid(), block.last_id)
         .fetch_one(db)
@@ -200,38 +165,6 @@ pub(super) async fn sealed_bodies(
     )
     .fetch_optional(db)
     .await
-}
-
-/// What the database has of a block's bodies.
-#[derive(Clone)]
-pub(crate) enum InDatabase {
-    Opened(Bytes),
-    Archived,
-    /// The block has been rewritten or deleted.
-    Gone,
-    Damaged,
-}
-
-pub(crate) async fn open_in_database(
-    db: &mut PgConnection,
-    bodies: &Bodies,
-    scope: AccountScope,
-    block: BlockKey,
-) -> database::Result<InDatabase> {
-    if let Some(opened) = bodies.cached_block(scope, block.id) {
-        return Ok(InDatabase::Opened(opened));
-    }
-    Ok(match sealed_bodies(db, scope, block).await? {
-        None => InDatabase::Gone,
-        Some(None) => InDatabase::Archived,
-        Some(sealed) => match bodies.open_block(scope, block.id, async { Ok(sealed) }).await {
-            Err(database::Error::Corrupt(_)) => {
-                block.report_damage(scope);
-                InDatabase::Damaged
-            }
-            opened => opened?.map_or(InDatabase::Gone, InDatabase::Opened),
-        },
-    })
 }
 
 impl BlockKey {

@@ -3,11 +3,15 @@
 //! A body moves between statements as it is packed, and a block may be rewritten. Each move is one transaction, so a body
 //! that is not where the last statement said is looked for again.
 
-use std::collections::HashMap;
+use std::{
+    collections::{BTreeMap, HashMap},
+    pin::pin,
+};
 
 use bodies::{Bodies, Payload, Place, compression};
 use database::Result;
 use domain::{AccountScope, DestinationId, EventId, Label};
+use futures_util::TryStreamExt;
 use sqlx::PgConnection;
 use telemetry::metrics;
 use uuid::Uuid;
@@ -45,33 +49,32 @@ pub async fn locate(db: &mut PgConnection, bodies: &Bodies, wanted: &[Key]) -> R
                 }
             }
         }
-        for (scope, mut events) in packed {
-            events.sort_by_key(|&(position, ..)| wanted[position].1.uuid());
+        for (scope, events) in packed {
             let heads = blocks::read_heads(db, bodies, scope, &column(&events, |it| wanted[it.0].1)).await?;
             let heads: HashMap<_, _> = heads.into_iter().map(|(block, listed)| (listed.id, (block, listed))).collect();
-            let mut last_opened = None;
+            let mut by_block = BTreeMap::<_, Vec<_>>::new();
             for (position, was_missing, mut payload) in events {
                 let Some((block, listed)) = heads.get(&wanted[position].1) else {
                     open.extend((!was_missing).then_some((position, true)));
                     continue;
                 };
-                let contents = match last_opened.take() {
-                    Some((last, contents)) if last == *block => contents,
-                    _ => blocks::open_in_database(db, bodies, scope, *block).await?,
-                };
                 listed.head.clone().put_into(&mut payload);
-                let (block, range) = (*block, listed.range.clone());
-                match &contents {
-                    InDatabase::Opened(all) => {
-                        located[position] = Located::AtHand(Stored::in_block(payload, all, range))
+                by_block.entry(*block).or_default().push((position, payload, listed.range.clone()));
+            }
+            let mut opened = pin!(blocks::open_in_database(db, bodies, scope, by_block.keys().copied().collect()));
+            while let Some((block, contents)) = opened.try_next().await? {
+                for (position, payload, range) in by_block.remove(&block).unwrap_or_default() {
+                    match &contents {
+                        InDatabase::Opened(all) => {
+                            located[position] = Located::AtHand(Stored::in_block(payload, all, range))
+                        }
+                        InDatabase::Archived => {
+                            located[position] = Located::Archived(Archived { scope, payload, block, range })
+                        }
+                        InDatabase::Gone => open.push((position, false)),
+                        InDatabase::Damaged => {}
                     }
-                    InDatabase::Archived => {
-                        located[position] = Located::Archived(Archived { scope, payload, block, range })
-                    }
-                    InDatabase::Gone => open.push((position, false)),
-                    InDatabase::Damaged => {}
                 }
-                last_opened = Some((block, contents));
             }
         }
     }

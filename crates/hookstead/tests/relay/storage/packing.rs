@@ -25,6 +25,9 @@ async fn packed_bodies_take_less_and_work_as_fresh_ones_do() {
     assert_eq!(relay.operator().read(&account.admin_path()).await["storage"], now);
     assert!(relay.operator().shown("accounts list").await.contains("STORED"));
     assert_everything_works(&account, &sent).await;
+    let found = account.list("/v1/events?q=5@example.com").await;
+    let in_both_blocks = sent.iter().rev().filter(|(_, body)| body.contains("5@")).map(|(id, _)| id);
+    assert_eq!(found.iter().map(|event| text(&event["id"])).collect::<Vec<_>>(), in_both_blocks.collect::<Vec<_>>());
     let (first, its_body) = sent.first_key_value().unwrap();
     assert_eq!(&endpoint.try_post_as("order-0", "order", its_body).await.unwrap().event("duplicate"), first);
 
