@@ -3,9 +3,7 @@
 //! However nice a process is, the kernel lets it finish its slice of some milliseconds before another that has woken. An
 //! event wakes a dozen threads on its way, so a few endless loops would double everyone's delay. A process under the idle
 //! policy gives way at once, but on a busy machine it would never finish, and it cannot leave that policy.
-//!
-//! The policy counts only within one scheduling group, and Linux may put each of PostgreSQL's processes in a group of its
-//! own. So such a process also keeps to half of the processors, and yields each time that the engine looks for interrupts.
+//! Such a process also keeps to a [spare processor](crate::spare_processor).
 
 use std::time::Duration;
 

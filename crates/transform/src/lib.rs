@@ -19,6 +19,8 @@ mod probation;
 mod process;
 mod protocol;
 mod scripts;
+#[cfg_attr(target_os = "linux", path = "spare_processor_linux.rs")]
+mod spare_processor;
 mod starters;
 
 pub use changes::Changes;

@@ -15,6 +15,7 @@ use crate::{
     Failure, child,
     limits::{Limits, MOST_OTHER_BYTES},
     protocol::{Request, Response, decode, encode},
+    spare_processor::SpareProcessor,
 };
 
 /// The child ends itself when it has used its processor time. This is for one that has broken out of the engine, and for
@@ -38,7 +39,8 @@ impl Process {
         // In a group of its own it does not get the Ctrl-C that asks the node to finish what is in flight.
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Spawning blocks until the program has been loaded, which would hold up every delivery on this thread.
-        let mut child = spawn_blocking(move || command.spawn()).await??;
+        let spawn = move || command.spawn().map(|child| (spare_processor(&child, limits), child));
+        let (_processor, mut child) = spawn_blocking(spawn).await??;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         #[cfg(target_os = "linux")]
         let _ = nix::fcntl::fcntl(&input, nix::fcntl::FcntlArg::F_SETPIPE_SZ(PIPE_BYTES as i32));
@@ -52,6 +54,7 @@ impl Process {
 
     /// After a failure the process is of no further use.
     pub(crate) async fn ask(&mut self, request: &Request) -> Result<Response, Failure> {
+        let _processor = spare_processor(&self.child, self.limits);
         let allowance = self.limits.growth + MOST_OTHER_BYTES;
         let most_bytes = request.tasks.iter().map(|(_, task)| task.body_bytes() + allowance).sum();
         match timeout(WALL_CLOCK_LIMIT, self.exchange::<Response>(request, most_bytes)).await {
@@ -78,4 +81,8 @@ impl Process {
         let signal = self.child.wait().await.ok().and_then(|status| status.signal());
         if signal == Some(child::TIME_IS_UP as i32) { Failure::TimeLimit } else { Failure::Crashed }
     }
+}
+
+fn spare_processor(child: &Child, limits: Limits) -> Option<SpareProcessor> {
+    child.id().filter(|_| limits.only_when_idle).and_then(SpareProcessor::give_to)
 }

@@ -4,14 +4,13 @@ use std::{env::consts::ARCH, fs, io, os::fd::RawFd, time::Duration};
 
 use nix::{
     libc,
-    sched::{CpuSet, sched_getaffinity, sched_setaffinity},
     sys::{
         resource::{Resource, getrlimit, setrlimit},
         signal::{SigEvent, SigSet, SigevNotify},
         timer::{Expiration, Timer, TimerSetTimeFlags},
     },
     time::ClockId,
-    unistd::{Pid, close},
+    unistd::close,
 };
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
@@ -82,14 +81,6 @@ pub(super) fn enter() -> io::Result<CpuTimer> {
 pub(super) fn run_only_when_idle() {
     let policy = ThreadSchedulePolicy::Normal(NormalThreadSchedulePolicy::Idle);
     let _ = set_thread_priority_and_policy(thread_native_id(), ThreadPriority::Min, policy);
-    let _ = leave_half_of_the_processors();
-}
-
-fn leave_half_of_the_processors() -> nix::Result<()> {
-    let mut processors = sched_getaffinity(Pid::this())?;
-    let allowed: Vec<_> = (0..CpuSet::count()).filter(|&index| processors.is_set(index) == Ok(true)).collect();
-    allowed[..allowed.len() / 2].iter().try_for_each(|&index| processors.unset(index))?;
-    sched_setaffinity(Pid::this(), &processors)
 }
 
 /// The node's own files close by themselves, but not those that it inherited from whatever started it.

@@ -49,12 +49,6 @@ fn serve() -> io::Result<()> {
     let runtime = Runtime::new().map_err(io::Error::other)?;
     runtime.set_memory_limit(limits.memory);
     runtime.set_max_stack_size(STACK_BYTES);
-    if limits.only_when_idle {
-        runtime.set_interrupt_handler(Some(Box::new(|| {
-            std::thread::yield_now();
-            false
-        })));
-    }
     Context::full(&runtime).map_err(io::Error::other)?.with(|context| {
         let mut engine = Engine::new(context, limits).map_err(io::Error::other)?;
         send(&Ok::<_, String>(()))?;
