@@ -8,7 +8,8 @@ COPY --from=node /usr/local /opt/node
 ENV PATH=/opt/node/bin:$PATH
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked --package hookstead
+# Link-time optimisation saves a tenth of the node's processor time. It about doubles the build, and needs over 3 GB of memory.
+RUN CARGO_PROFILE_RELEASE_LTO=fat cargo build --release --locked --package hookstead
 
 FROM debian:bookworm-slim
 # PostgreSQL is for the embedded database, so Debian's own cluster is not made. Debian keeps no old versions to pin.
