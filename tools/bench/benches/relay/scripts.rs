@@ -7,6 +7,7 @@ use crate::{
     load::LARGE,
     neighbours::{fill, time_to_receiver},
     rig::Rig,
+    sink::Sink,
     throughput::{beside_plain, closely},
 };
 
@@ -36,17 +37,23 @@ pub(crate) async fn beside_none() -> Result<String> {
     Ok(format!("a summary: {summary}\nthe whole body: {}", beside_plain(&rig_with(WHOLE_BODY).await?, LARGE).await?))
 }
 
-/// One account with a script at 200 events a second, as more and more accounts with hostile scripts join it.
+/// The delay grows with the tables, which autovacuum analyses meanwhile. So the same accounts first join with harmless scripts.
 pub(crate) async fn beside_hostile() -> Result<String> {
-    let (mut rig, mut hostile) = (rig_with(SUMMARY).await?, HOSTILE.into_iter().cycle());
+    Ok([beside_others("harmless", &[SUMMARY]).await?, beside_others("hostile", &HOSTILE).await?].join("\n"))
+}
+
+/// One account with a script at 200 events a second, as more and more accounts with these scripts join it.
+async fn beside_others(kind: &str, scripts: &[&str]) -> Result<String> {
+    let (mut rig, mut scripts) = (rig_with(SUMMARY).await?, scripts.iter().cycle());
     time_to_receiver(&rig).await?;
     let mut lines = vec![format!("to receiver alone: {}", time_to_receiver(&rig).await?)];
+    let others_sink = Sink::start(true)?;
     for (added, in_all) in [(1, 1), (5, 6), (54, 60)] {
-        for statements in hostile.by_ref().take(added) {
-            let destination = json!({"url": rig.sink.url, "transform": transform(statements)});
+        for statements in scripts.by_ref().take(added) {
+            let destination = json!({"url": others_sink.url, "transform": transform(statements)});
             fill(&mut rig, destination, 200).await?;
         }
-        lines.push(format!("beside {in_all} hostile: {}", time_to_receiver(&rig).await?));
+        lines.push(format!("beside {in_all} {kind}: {}", time_to_receiver(&rig).await?));
     }
     Ok(format!("{}; {} MB", lines.join("\n"), rig.server.peak_mb()?))
 }
