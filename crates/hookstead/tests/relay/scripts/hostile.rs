@@ -165,7 +165,7 @@ async fn big_integers_in_a_body_that_the_script_does_not_read_take_none_of_its_m
 }
 
 #[tokio::test]
-async fn a_heavy_script_runs_in_idle_time_on_half_of_the_processors() {
+async fn a_heavy_script_runs_in_idle_time_on_one_processor() {
     const POLICY_FIELD: usize = 40;
     let relay = Relay::start().await;
     let (account, app) = (relay.account().await, Receiver::accepting().await);
@@ -176,14 +176,11 @@ async fn a_heavy_script_runs_in_idle_time_on_half_of_the_processors() {
     };
     assert_eq!(relay.node.children().iter().map(is_idle).collect::<Vec<_>>(), [false]);
     account.endpoint().await.publish().await;
-    let processors = |process: i32| {
-        let allowed = sched_getaffinity(Pid::from_raw(process)).ok()?;
-        Some((0..CpuSet::count()).filter(|&index| allowed.is_set(index).unwrap()).count())
+    let gives_way = |child: &std::path::PathBuf| {
+        let id = Pid::from_raw(child.file_name().unwrap().to_str().unwrap().parse().unwrap());
+        let processors =
+            sched_getaffinity(id).map(|allowed| (0..CpuSet::count()).filter(|&it| allowed.is_set(it).unwrap()).count());
+        is_idle(child) && processors == Ok(1)
     };
-    let has_half = |child: &std::path::PathBuf| {
-        let id = child.file_name().unwrap().to_str().unwrap().parse().unwrap();
-        processors(id) == processors(0).map(|all| all.div_ceil(2))
-    };
-    until("a process that gives way", async || relay.node.children().iter().any(|it| is_idle(it) && has_half(it)))
-        .await;
+    until("a process that gives way", async || relay.node.children().iter().any(gives_way)).await;
 }
