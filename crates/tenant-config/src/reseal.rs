@@ -42,7 +42,9 @@ pub async fn reseal_table(
             return Ok(changed);
         }
         for (owner, id, old) in rows {
-            let new = sealer.reseal(Binding { table, owner, id }, &old)?;
+            let new = sealer
+                .reseal(Binding { table, owner, id }, &old)
+                .map_err(|cause| database::Error::Other(format!("row {}: {cause}", id.simple()).into()))?;
             let update = sqlx::query(AssertSqlSafe(write.as_str())).bind(owner).bind(id).bind(old).bind(new);
             changed += update.execute(&mut *db).await?.rows_affected();
         }

@@ -69,6 +69,17 @@ async fn a_command_on_the_server_makes_an_operator_and_frees_one_who_is_locked_o
 }
 
 #[tokio::test]
+async fn resealing_names_the_row_whose_secret_is_damaged() {
+    let relay = Relay::start().await;
+    let endpoint = relay.account().await.endpoint().await;
+    relay.db.execute("UPDATE endpoints SET sealed = sealed || 'x'::bytea").await;
+    let both = format!("{},{MASTER_KEY}", database::MasterKeys::generate());
+    let reseal = Launch::command(&["reseal", "--database-url", &relay.db.url]).env("HOOKSTEAD_MASTER_KEY", &both);
+    let (said, (_, row)) = (reseal.failure().await, endpoint.id.split_once('_').unwrap());
+    assert!(said.contains(&format!("could not reseal endpoints: row {row}: its sealed value is damaged")), "{said}");
+}
+
+#[tokio::test]
 async fn all_secrets_move_to_a_new_master_key_while_the_service_runs() {
     let (mut relay, app) = (Relay::start().await, Receiver::answering(&[500]).await);
     let (account, user, _) = crate::isolation::furnished(&relay, &app, "dev@example.com").await;
